@@ -1,0 +1,26 @@
+AM_CPPFLAGS = -I$(srcdir)
+AM_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -ffp-contract=off $(WARNINGS)
+
+extensiondir = $(libdir)
+extension_PROGRAMS = ragged.so
+ragged_so_LDFLAGS = $(SHARED)
+ragged_so_SOURCES =
+EXTRA_DIST =
+CLEANFILES =
+PHONY =
+
+include am/base.am
+include am/text.am
+include am/tensorflow.am
+include am/counting.am
+include am/lists.am
+include am/features.am
+include am/bench.am
+include am/bindings.am
+include am/checks.am
+
+# TESTFLAGS goes to tcltest, as in: make check TESTFLAGS='-file gather.test'
+check-local: ragged.so$(EXEEXT)
+	RAGGED_EXTENSION='$(abs_builddir)/ragged.so$(EXEEXT)' $(TCLSH) $(srcdir)/test/all.tcl $(TESTFLAGS)
+
+.PHONY: $(PHONY)

@@ -1,0 +1,24 @@
+/* Whole-array scans that the door, the builder and many ops share. */
+#ifndef RT_SCAN_H
+#define RT_SCAN_H
+
+#include "core/tensor/tensor.h"
+
+typedef struct rt_bounds {
+    rt_int lowest, highest; /* of no values: LLONG_MAX and LLONG_MIN */
+} rt_bounds;
+
+rt_bounds rt_int_bounds(rt_type type, const void *values, rt_int count);
+
+/* The same for a whole int tensor: it can be interrupted. */
+rt_status rt_bounds_of(rt_context *context, const rt_tensor *x, rt_bounds *bounds);
+
+/* The narrowest type that holds these ints. */
+rt_type rt_narrowest(rt_type type, const void *values, rt_int count);
+
+/* The shortest and longest of `lists` lists, exact even if the splits are damaged. */
+rt_bounds rt_length_bounds(const int32_t *splits, rt_int lists);
+
+bool rt_has_nan(rt_type type, const void *values, rt_int count);
+
+#endif
