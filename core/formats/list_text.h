@@ -5,9 +5,10 @@
 #include "core/tensor/builder.h"
 
 typedef struct rt_read_options {
-    rt_type type;    /* RT_EMPTY: as the text implies. Any int type stands for `int` */
+    rt_type type; /* RT_EMPTY: as the text implies. Any int type stands for `int` */
     bool skip_nulls;
     rt_value null_fill; /* a number, or RT_NULL */
+    rt_int ndim;        /* text with no values is deepened to this rank */
 } rt_read_options;
 
 /* `name` is the argument's, for messages. The result borrows nothing from `text`. */
