@@ -1,0 +1,196 @@
+/* A bitonic network, in the form whose comparators all put the lower key first. A list is padded
+ * with the highest key to 1, 2, 4 or a multiple of 8 vectors, and 8 at a time stay in registers. */
+#include "core/simd/network.h"
+
+#include "core/simd/dispatch.h"
+
+/* Compilers do not find these shuffles in a plain loop, so the vector's width is fixed here. */
+#ifdef RT_AVX2
+#include <immintrin.h>
+#define KEY_LANES 8
+#define NETWORK_TARGET RT_AVX2
+#define EACH_KEY_LANE(f, mask)                                                                     \
+    f(0, mask), f(1, mask), f(2, mask), f(3, mask), f(4, mask), f(5, mask), f(6, mask), f(7, mask)
+#else
+#define KEY_LANES 4
+#define NETWORK_TARGET
+#define EACH_KEY_LANE(f, mask) f(0, mask), f(1, mask), f(2, mask), f(3, mask)
+#endif
+
+typedef int32_t key_vector __attribute__((vector_size(4 * KEY_LANES), aligned(4), may_alias));
+
+#ifdef __clang__
+#define SHUFFLE_KEYS(a, b, f, mask) __builtin_shufflevector(a, b, EACH_KEY_LANE(f, mask))
+#define NETWORK_UNROLL
+#else
+#define SHUFFLE_KEYS(a, b, f, mask) __builtin_shuffle(a, b, (key_vector){EACH_KEY_LANE(f, mask)})
+#define NETWORK_UNROLL _Pragma("GCC unroll 8")
+#endif
+
+#define NETWORK_STEP NETWORK_TARGET RT_INLINE
+#define PARTNER_LANE(lane, mask) ((lane) ^ (mask))
+#define WINNING_LANE(lane, mask) ((lane) < PARTNER_LANE(lane, mask) ? (lane) : (lane) + KEY_LANES)
+#define OWN_LANE(lane, mask) (lane)
+
+/* Compares each lane of `keys` with the lane whose number differs by the bits of `mask`. */
+#define ORDER_LANES(keys, mask)                                                                    \
+    do {                                                                                           \
+        key_vector partners = SHUFFLE_KEYS(keys, keys, PARTNER_LANE, mask);                        \
+        order_vectors(&(keys), &partners);                                                         \
+        (keys) = SHUFFLE_KEYS(keys, partners, WINNING_LANE, mask);                                 \
+    } while (0)
+
+NETWORK_STEP void order_vectors(key_vector *low, key_vector *high)
+{
+    key_vector a = *low, b = *high;
+#ifdef RT_AVX2
+    *low = (key_vector)_mm256_min_epi32((__m256i)a, (__m256i)b);
+    *high = (key_vector)_mm256_max_epi32((__m256i)a, (__m256i)b);
+#else
+    key_vector change = (a ^ b) & (a > b);
+    *low = a ^ change;
+    *high = b ^ change;
+#endif
+}
+
+NETWORK_STEP key_vector mirrored_keys(key_vector keys)
+{
+    return SHUFFLE_KEYS(keys, keys, PARTNER_LANE, KEY_LANES - 1);
+}
+
+NETWORK_STEP key_vector sorted_lanes(key_vector keys)
+{
+    ORDER_LANES(keys, 1);
+    ORDER_LANES(keys, 3);
+    ORDER_LANES(keys, 1);
+#if KEY_LANES == 8
+    ORDER_LANES(keys, 7);
+    ORDER_LANES(keys, 2);
+    ORDER_LANES(keys, 1);
+#endif
+    return keys;
+}
+
+/* Sorts `count` vectors whose keys rise and then fall, or are a rotation of such keys. */
+NETWORK_STEP void sort_bitonic(key_vector *keys, int count)
+{
+    NETWORK_UNROLL
+    for (int level = 2; level >= 0; level--) {
+        int gap = 1 << level;
+        NETWORK_UNROLL
+        for (int v = 0; v < count; v++)
+            if (gap < count && !(v & gap))
+                order_vectors(&keys[v], &keys[v + gap]);
+    }
+    NETWORK_UNROLL
+    for (int v = 0; v < count; v++) {
+#if KEY_LANES == 8
+        ORDER_LANES(keys[v], 4);
+#endif
+        ORDER_LANES(keys[v], 2);
+        ORDER_LANES(keys[v], 1);
+    }
+}
+
+/* Merges each two neighbouring runs of `run` vectors. */
+NETWORK_STEP void merge_vectors(key_vector *keys, int count, int run)
+{
+    NETWORK_UNROLL
+    for (int first = 0; first + run < count; first += 2 * run) {
+        key_vector *left = keys + first, *right = left + run, mirror[4];
+        NETWORK_UNROLL
+        for (int v = 0; v < run; v++)
+            mirror[v] = mirrored_keys(right[run - 1 - v]);
+        NETWORK_UNROLL
+        for (int v = 0; v < run; v++) {
+            right[v] = mirror[v];
+            order_vectors(&left[v], &right[v]);
+        }
+        sort_bitonic(left, run);
+        sort_bitonic(right, run);
+    }
+}
+
+/* Sorts `count` vectors, of which all but the first `length` keys count as padding. */
+NETWORK_STEP void sort_vectors(const int32_t *from, int length, int32_t *to, int count)
+{
+    key_vector keys[8], lanes = {EACH_KEY_LANE(OWN_LANE, 0)};
+    NETWORK_UNROLL
+    for (int v = 0; v < count; v++) {
+        key_vector inside = lanes + v * KEY_LANES < length;
+        keys[v] = sorted_lanes((((const key_vector *)from)[v] & inside) | (~inside & INT32_MAX));
+    }
+    merge_vectors(keys, count, 1);
+    merge_vectors(keys, count, 2);
+    merge_vectors(keys, count, 4);
+    NETWORK_UNROLL
+    for (int v = 0; v < count; v++)
+        ((key_vector *)to)[v] = keys[v];
+}
+
+/* Merges sorted runs of 8 vectors. A comparator that reaches past the end would move nothing. */
+NETWORK_STEP void merge_in_memory(key_vector *keys, int count)
+{
+    for (int run = 8; run < count; run *= 2) {
+        for (int middle = run; middle < count; middle += 2 * run)
+            for (int v = 0; v < run && middle + v < count; v++) {
+                key_vector high = mirrored_keys(keys[middle + v]);
+                order_vectors(&keys[middle - 1 - v], &high);
+                keys[middle + v] = mirrored_keys(high);
+            }
+        for (int gap = run / 2; gap >= 8; gap /= 2)
+            for (int first = 0; first + gap < count; first += 2 * gap)
+                for (int v = first; v < first + gap && v + gap < count; v++)
+                    order_vectors(&keys[v], &keys[v + gap]);
+        for (int first = 0; first < count; first += 8)
+            sort_bitonic(keys + first, 8);
+    }
+}
+
+NETWORK_TARGET static void sort_by_network(const int32_t *from, const int32_t *splits, int lists,
+                                           int32_t *to)
+{
+    for (int list = 0; list < lists; list++) {
+        int start = splits[list], length = splits[list + 1] - start;
+        if (length <= KEY_LANES) {
+            sort_vectors(from + start, length, to + start, 1);
+        } else if (length <= 2 * KEY_LANES) {
+            sort_vectors(from + start, length, to + start, 2);
+        } else if (length <= 4 * KEY_LANES) {
+            sort_vectors(from + start, length, to + start, 4);
+        } else {
+            int done = 0;
+            for (; done < length; done += 8 * KEY_LANES)
+                sort_vectors(from + start + done, length - done, to + start + done, 8);
+            merge_in_memory((key_vector *)(to + start), done / KEY_LANES);
+        }
+    }
+}
+
+#ifdef RT_AVX2
+/* For an x86-64 without AVX2. */
+static void shell_sort_keys(const int32_t *from, int length, int32_t *to)
+{
+    memcpy(to, from, (size_t)length * sizeof *to);
+    for (int gap = 364; gap > 0; gap /= 3)
+        for (int i = gap; i < length; i++) {
+            int32_t key = to[i];
+            int hole = i;
+            for (; hole >= gap && to[hole - gap] > key; hole -= gap)
+                to[hole] = to[hole - gap];
+            to[hole] = key;
+        }
+}
+#endif
+
+void rt_sort_short_lists(const int32_t *from, const int32_t *splits, int lists, int32_t *to)
+{
+#ifdef RT_AVX2
+    if (!rt_has_avx2()) {
+        for (int i = 0; i < lists; i++)
+            shell_sort_keys(from + splits[i], splits[i + 1] - splits[i], to + splits[i]);
+        return;
+    }
+#endif
+    sort_by_network(from, splits, lists, to);
+}
