@@ -18,7 +18,7 @@ enum {
     SQL_WORD,    /* TEXT, taken literally */
     SQL_BYTES,   /* a BLOB, taken literally */
     SQL_ANY,     /* anything */
-    SQL_OPTIONS, /* the options come here, not last; a number stands for the first of them */
+    SQL_OPTIONS, /* the options come here, not last; a number stands for num_buckets */
     SQL_KIND = 7,
 
     SQL_SPARSE = 1 << 3,    /* may be a sparse tensor */
@@ -85,6 +85,16 @@ typedef struct sql_function {
     int variant; /* tells apart the functions that share a body */
     const sql_aggregate *aggregate;
 } sql_function;
+
+static inline bool sql_is_table(const sql_function *function)
+{
+    return function->returns >= SQL_LISTS_SCALARS;
+}
+
+static inline bool sql_works_in_from(const sql_function *function)
+{
+    return sql_is_table(function) || function->returns <= SQL_RETURNS_PINNED;
+}
 
 /* A section of the reference. ext/families.h lists them all. */
 typedef struct sql_family {

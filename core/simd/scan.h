@@ -4,6 +4,8 @@
 
 #include "core/tensor/tensor.h"
 
+#define RT_SCAN_STEP (1 << 16) /* values that a plain scan takes between two polls */
+
 typedef struct rt_bounds {
     rt_int lowest, highest; /* of no values: LLONG_MAX and LLONG_MIN */
 } rt_bounds;
@@ -16,8 +18,11 @@ rt_status rt_bounds_of(rt_context *context, const rt_tensor *x, rt_bounds *bound
 /* The narrowest type that holds these ints. */
 rt_type rt_narrowest(rt_type type, const void *values, rt_int count);
 
-/* The shortest and longest of `lists` lists, exact even if the splits are damaged. */
+/* The shortest and longest of `lists` lists. The shortest is negative if the splits are damaged. */
 rt_bounds rt_length_bounds(const int32_t *splits, rt_int lists);
+
+/* Where order[i] is 0, sets it to the sign of values[i + 1] - values[i]. */
+void rt_break_ties(rt_type type, const void *values, rt_int pairs, int8_t *order);
 
 bool rt_has_nan(rt_type type, const void *values, rt_int count);
 

@@ -1,4 +1,4 @@
-/* The stored form of a tensor (docs/format.md), and the one door from untrusted bytes to a view. */
+/* The one door from untrusted bytes to a view. docs/format.md describes the bytes. */
 #ifndef RT_BLOB_H
 #define RT_BLOB_H
 
@@ -12,34 +12,23 @@ static inline bool rt_has_magic(rt_string bytes)
     return bytes.size > 0 && (unsigned char)bytes.data[0] == RT_MAGIC;
 }
 
+rt_status rt_open_any_blob(rt_context *context, rt_string blob, const char *name, rt_tensor *view);
+
 /* Checks all that kernels rely on. The view points into `blob`, or into a copy if misaligned. */
-rt_status rt_open_blob(rt_context *context, rt_string blob, const char *name, rt_tensor *view);
-
-/* Whether `blob` opens, and is the one encoding of its tensor. */
-rt_status rt_is_canonical(rt_context *context, rt_string blob, bool *canonical);
-
-/* The rest is for the builder. After the values come the sections: the offsets of text, and then
- * each dimension's splits or coordinates. */
-typedef struct rt_section {
-    int dimension; /* -1: the offsets */
-    rt_int start, bytes;
-} rt_section;
-
-typedef struct rt_layout {
-    rt_int values_start, value_bytes, bytes;
-    int section_count;
-    rt_section sections[RT_MAX_RANK + 1];
-} rt_layout;
-
-/* `ragged` has a bit for each dimension that stores splits. */
-void rt_plan_layout(const rt_tensor *x, unsigned ragged, rt_int text_bytes, rt_layout *layout);
-
-void rt_write_header(const rt_tensor *x, rt_int text_bytes, char *blob);
-
-/* Points the view's values and sections into `blob`. */
-void rt_point_into(rt_tensor *x, const rt_layout *layout, const char *blob);
-
-/* The type that the values of x have in its canonical blob. */
-rt_status rt_tightest_type(rt_context *context, const rt_tensor *x, rt_type *type);
+static inline rt_status rt_open_blob(rt_context *context, rt_string blob, const char *name,
+                                     rt_tensor *view)
+{
+    /* A flat list of numbers is the common case, and one header word tells all about it. */
+    if (blob.size >= 8 && (uintptr_t)blob.data % 8 == 0) {
+        const uint32_t *words = (const uint32_t *)blob.data;
+        rt_type type = (rt_type)(words[0] >> 16 & 7);
+        if (words[0] == (RT_MAGIC | RT_FORMAT_VERSION << 8 | (uint32_t)type << 16 | 1 << 24) &&
+            type != RT_EMPTY && type != RT_TEXT && blob.size == 8 + words[1] * rt_width(type)) {
+            rt_view_numbers(view, type, words + 2, words[1]);
+            return RT_OK;
+        }
+    }
+    return rt_open_any_blob(context, blob, name, view);
+}
 
 #endif

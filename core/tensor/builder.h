@@ -30,7 +30,6 @@ typedef struct rt_builder {
 
     int extra_dims;     /* past RT_MAX_RANK */
     unsigned own_splits; /* a bit for each rt_add_ragged */
-    rt_int text_bytes;
     char *blob;
     rt_scalar scalar;
 } rt_builder;
@@ -86,7 +85,9 @@ static inline void rt_add_ragged(rt_builder *out, rt_int items)
 /* Describes a sparse result. The op may lower tensor.count after writing fewer entries. */
 void rt_start_sparse(rt_builder *out, rt_type type, int rank, const rt_int *shape, rt_int entries);
 
-/* Refuses a description that is past a limit, as rt_reserve does, without allocating. */
+/* Refuse a description that is past a limit, as rt_reserve does, without allocating: its rank and
+ * counts alone, or its size in bytes too. */
+rt_status rt_check_shape(rt_context *context, const rt_builder *out);
 rt_status rt_check_result(rt_context *context, const rt_builder *out, rt_int text_bytes);
 
 /* Allocates the described result. An untyped result that has scalars becomes int. */
@@ -139,6 +140,9 @@ rt_status rt_put_ints(rt_context *context, rt_builder *out, rt_int first, const 
 void rt_settle(rt_builder *out);
 
 /* Makes the canonical blob, in the arena and in place if reserved, and points the view into it. */
-rt_status rt_finish(rt_context *context, rt_builder *out, rt_string *blob);
+rt_status rt_finish(rt_context *context, rt_builder *out, rt_string *result);
+
+/* Whether rt_finish would store x just as it is. */
+rt_status rt_is_canonical(rt_context *context, const rt_tensor *x, bool *canonical);
 
 #endif

@@ -64,6 +64,9 @@ void rt_free(rt_arena *arena, const void *memory);
 bool rt_detach(rt_arena *arena, const void *memory);
 void rt_free_detached(void *memory);
 
+/* Moves `memory` to another arena if it is a heap block. */
+bool rt_transfer(rt_arena *from, rt_arena *to, const void *memory);
+
 /* Bytes that grow at the end. `(rt_buffer){.arena = arena}` is an empty one. */
 typedef struct rt_buffer {
     rt_arena *arena;

@@ -131,6 +131,12 @@ RT_INLINE void rt_write_int(rt_type type, void *values, rt_int i, rt_int value)
      : (type) == RT_INT16 ? kernel(RT_INT16, __VA_ARGS__)                                          \
                           : kernel(RT_INT8, __VA_ARGS__))
 
+/* Where number i is stored. */
+static inline const void *rt_values_from(const rt_tensor *x, rt_int i)
+{
+    return (const char *)x->values + i * rt_width(x->type);
+}
+
 static inline rt_int rt_int_at(const rt_tensor *x, rt_int i)
 {
     return rt_read_int(x->type, x->values, i);

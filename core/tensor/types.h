@@ -13,11 +13,15 @@ void rt_convert(rt_type to_type, void *to, rt_type from_type, const void *from, 
 rt_status rt_convert_long(rt_context *context, rt_type to_type, void *to, rt_type from_type,
                           const void *from, rt_int count);
 
+/* The same where they lie, in memory that has room for the wider of the two. */
+rt_status rt_convert_in_place(rt_context *context, rt_type to_type, rt_type from_type, void *values,
+                              rt_int count);
+
 /* `count` values of x from `first`, as `type`: in place if so stored, or else in `block`. */
 static inline const void *rt_load(const rt_tensor *x, rt_int first, rt_int count, rt_type type,
                                   void *block)
 {
-    const char *values = (const char *)x->values + first * rt_width(x->type);
+    const void *values = rt_values_from(x, first);
     if (x->type == type)
         return values;
     rt_convert(type, block, x->type, values, count);

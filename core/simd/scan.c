@@ -1,0 +1,128 @@
+#include "core/simd/scan.h"
+
+#include "core/simd/dispatch.h"
+
+RT_INLINE rt_bounds int_bounds_loop(rt_type type, const void *values, rt_int count)
+{
+    switch (type) {
+#define BOUNDS_OF(code, T)                                                                         \
+    case code: {                                                                                   \
+        const T *typed = values;                                                                   \
+        T lowest = typed[0], highest = typed[0];                                                   \
+        for (rt_int i = 0; i < count; i++) {                                                       \
+            lowest = typed[i] < lowest ? typed[i] : lowest;                                        \
+            highest = typed[i] > highest ? typed[i] : highest;                                     \
+        }                                                                                          \
+        return (rt_bounds){lowest, highest};                                                       \
+    }
+    default:
+        RT_EACH_INT_TYPE(BOUNDS_OF)
+    }
+}
+RT_VECTORISED(rt_bounds, int_bounds, (rt_type type, const void *values, rt_int count),
+              (type, values, count))
+
+rt_bounds rt_int_bounds(rt_type type, const void *values, rt_int count)
+{
+    return count ? int_bounds(type, values, count) : (rt_bounds){LLONG_MAX, LLONG_MIN};
+}
+
+rt_status rt_bounds_of(rt_context *context, const rt_tensor *x, rt_bounds *bounds)
+{
+    *bounds = (rt_bounds){LLONG_MAX, LLONG_MIN};
+    for (rt_int first = 0; first < x->count; first += RT_SCAN_STEP) {
+        rt_int count = rt_min(RT_SCAN_STEP, x->count - first);
+        rt_bounds part = int_bounds(x->type, rt_values_from(x, first), count);
+        bounds->lowest = rt_min(bounds->lowest, part.lowest);
+        bounds->highest = rt_max(bounds->highest, part.highest);
+        RT_TRY(rt_poll(context, count / 4));
+    }
+    return RT_OK;
+}
+
+/* The bits that any of the values needs, not counting its sign. */
+RT_INLINE rt_int magnitude_bits_loop(rt_type type, const void *values, rt_int count)
+{
+    switch (type) {
+#define BITS_OF(code, T)                                                                           \
+    case code: {                                                                                   \
+        const T *typed = values;                                                                   \
+        T bits = 0;                                                                                \
+        for (rt_int i = 0; i < count; i++)                                                         \
+            bits |= typed[i] < 0 ? ~typed[i] : typed[i];                                           \
+        return bits;                                                                               \
+    }
+    default:
+        RT_EACH_INT_TYPE(BITS_OF)
+    }
+}
+RT_VECTORISED(rt_int, magnitude_bits, (rt_type type, const void *values, rt_int count),
+              (type, values, count))
+
+rt_type rt_narrowest(rt_type type, const void *values, rt_int count)
+{
+    return rt_int_type(magnitude_bits(type, values, count));
+}
+
+RT_INLINE rt_bounds length_bounds_loop(const int32_t *splits, rt_int lists)
+{
+    int32_t lowest = INT32_MAX, highest = 0, signs = splits[0];
+    for (rt_int i = 0; i < lists; i++) {
+        int32_t length = (int32_t)((uint32_t)splits[i + 1] - (uint32_t)splits[i]);
+        lowest = length < lowest ? length : lowest;
+        highest = length > highest ? length : highest;
+        signs |= splits[i + 1];
+    }
+    return (rt_bounds){signs < 0 ? -1 : lowest, highest};
+}
+RT_VECTORISED(rt_bounds, length_bounds, (const int32_t *splits, rt_int lists), (splits, lists))
+
+rt_bounds rt_length_bounds(const int32_t *splits, rt_int lists)
+{
+    return length_bounds(splits, lists);
+}
+
+RT_INLINE void break_ties_as(rt_type type, const void *restrict values, rt_int pairs,
+                             int8_t *restrict order)
+{
+    for (rt_int i = 0; i < pairs; i++) {
+        rt_int value = rt_read_int(type, values, i), next = rt_read_int(type, values, i + 1);
+        int8_t sign = (int8_t)((next > value) - (next < value));
+        order[i] = (int8_t)(order[i] ? order[i] : sign);
+    }
+}
+
+RT_INLINE void break_ties_loop(rt_type type, const void *values, rt_int pairs, int8_t *order)
+{
+    RT_FOR_INT_TYPE(type, break_ties_as, values, pairs, order);
+}
+RT_VECTORISED_VOID(break_ties, (rt_type type, const void *values, rt_int pairs, int8_t *order),
+                   (type, values, pairs, order))
+
+void rt_break_ties(rt_type type, const void *values, rt_int pairs, int8_t *order)
+{
+    break_ties(type, values, pairs, order);
+}
+
+RT_INLINE bool has_nan_loop(rt_type type, const void *values, rt_int count)
+{
+    switch (type) {
+#define NAN_IN(code, T)                                                                            \
+    case code: {                                                                                   \
+        const T *typed = values;                                                                   \
+        int found = 0;                                                                             \
+        for (rt_int i = 0; i < count; i++)                                                         \
+            found |= typed[i] != typed[i];                                                         \
+        return found;                                                                              \
+    }
+    default:
+        RT_EACH_FLOAT_TYPE(NAN_IN)
+    }
+}
+RT_VECTORISED(bool, has_nan, (rt_type type, const void *values, rt_int count),
+              (type, values, count))
+
+bool rt_has_nan(rt_type type, const void *values, rt_int count)
+{
+    return has_nan(type, values, count);
+}
