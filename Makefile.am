@@ -1,5 +1,8 @@
 AM_CPPFLAGS = -I$(srcdir)
-AM_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -ffp-contract=off $(WARNINGS)
+# The float flags change no result: the first forbids fused multiply-adds, and the others let the
+# compiler vectorise sqrt, floor and comparisons.
+AM_CFLAGS = -std=c11 -fPIC -fvisibility=hidden $(WARNINGS) \
+	-ffp-contract=off -fno-math-errno -fno-trapping-math
 
 extensiondir = $(libdir)
 extension_PROGRAMS = ragged.so

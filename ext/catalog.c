@@ -46,14 +46,16 @@ void sql_write_signature(const sql_entry *entry, char *to, int size)
 /* As JSON: [{"name":"x","kind":"tensor","sparse":true}, ...]. */
 static void return_parameters(sqlite3_context *to, const sql_entry *entry)
 {
-    static const char *const kinds[] = {"tensor", "value", "feature", "word", "bytes", "any", "options"};
-    static const char *const flags[] = {"sparse", "optional", "repeated", "nullable", "skip_null", "indexed"};
+    static const char *const kinds[] = {"tensor", "value", "feature", "word",
+                                        "bytes",  "any",   "options"};
+    static const char *const flags[] = {"sparse",   "optional",  "repeated",
+                                        "nullable", "skip_null", "indexed"};
     sqlite3_str *json = sqlite3_str_new(NULL);
     sqlite3_str_appendall(json, "[");
     for (int i = 0; i < entry->declared; i++) {
         const sql_parameter *parameter = &entry->function->parameters[i];
-        sqlite3_str_appendf(json, "%s{\"name\":\"%s\",\"kind\":\"%s\"", i ? "," : "", parameter->name,
-                            kinds[parameter->flags & SQL_KIND]);
+        sqlite3_str_appendf(json, "%s{\"name\":\"%s\",\"kind\":\"%s\"", i ? "," : "",
+                            parameter->name, kinds[parameter->flags & SQL_KIND]);
         for (int flag = 0; flag < RT_COUNT_OF(flags); flag++)
             if (parameter->flags & (unsigned)SQL_SPARSE << flag)
                 sqlite3_str_appendf(json, ",\"%s\":true", flags[flag]);
@@ -91,7 +93,9 @@ static int read_catalog(sqlite3_vtab_cursor *cursor, sqlite3_context *to, int co
         sql_write_signature(entry, signature, sizeof signature);
     const char *texts[] = {
         [CATALOG_NAME] = function->name,
-        [CATALOG_KIND] = function->aggregate ? "aggregate" : sql_is_table(function) ? "table" : "scalar",
+        [CATALOG_KIND] = function->aggregate      ? "aggregate"
+                         : sql_is_table(function) ? "table"
+                                                  : "scalar",
         [CATALOG_SIGNATURE] = signature,
         [CATALOG_SUMMARY] = function->summary,
         [CATALOG_EXAMPLE] = function->example,
@@ -110,9 +114,10 @@ static int connect_catalog(sqlite3 *db, void *entry, int count, const char *cons
                            sqlite3_vtab **connected, char **error)
 {
     (void)count, (void)words, (void)error;
-    int code = sqlite3_declare_vtab(db, "CREATE TABLE x(name TEXT, kind TEXT, signature TEXT, "
-                                        "summary TEXT, example TEXT, family HIDDEN, options HIDDEN, "
-                                        "returns HIDDEN, parameters HIDDEN)");
+    int code =
+        sqlite3_declare_vtab(db, "CREATE TABLE x(name TEXT, kind TEXT, signature TEXT, "
+                                 "summary TEXT, example TEXT, family HIDDEN, options HIDDEN, "
+                                 "returns HIDDEN, parameters HIDDEN)");
     if (code != SQLITE_OK)
         return code;
     sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);

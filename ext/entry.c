@@ -60,7 +60,8 @@ RAGGED_EXPORT int sqlite3_ragged_init(sqlite3 *db, char **error, const sqlite3_a
 
 #ifndef SQLITE_CORE
 /* SQLite tries this name first, so the file loads whatever it has been renamed to. */
-RAGGED_EXPORT int sqlite3_extension_init(sqlite3 *db, char **error, const sqlite3_api_routines *api);
+RAGGED_EXPORT int sqlite3_extension_init(sqlite3 *db, char **error,
+                                         const sqlite3_api_routines *api);
 
 int sqlite3_extension_init(sqlite3 *db, char **error, const sqlite3_api_routines *api)
 {

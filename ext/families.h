@@ -6,9 +6,11 @@
 
 /* In the order of the reference. */
 #define SQL_EACH_FAMILY(X)                                                                         \
-    X(reading) X(collecting) X(unnesting) X(inspecting) X(gathering) X(crossing) X(padding)        \
-    X(counting) X(partitions) X(tensorflow) X(slicing) X(ordering) X(sets) X(reductions)           \
-    X(arithmetic) X(features) X(lookups) X(exchange)
+    X(reading)                                                                                     \
+    X(collecting)                                                                                  \
+    X(unnesting) X(inspecting) X(gathering) X(crossing) X(padding) X(counting) X(partitions)       \
+        X(tensorflow) X(slicing) X(ordering) X(sets) X(reductions) X(arithmetic) X(features)       \
+            X(lookups) X(exchange)
 
 #define SQL_DECLARE_FAMILY(name) extern const sql_family sql_##name;
 SQL_EACH_FAMILY(SQL_DECLARE_FAMILY)

@@ -192,7 +192,8 @@ rt_status sql_read_arguments(sql_frame *frame, sql_holders holders, int count, s
         call->values[count - 1].kind = RT_NULL;
 
     for (int i = 0; any_null && i < call->count; i++) {
-        unsigned flags = call->values[i].kind == RT_NULL ? parameter_at(entry, i)->flags : SQL_NULLABLE;
+        unsigned flags =
+            call->values[i].kind == RT_NULL ? parameter_at(entry, i)->flags : SQL_NULLABLE;
         frame->skip |= (flags & SQL_SKIP_NULL) != 0;
         frame->null |= !(flags & SQL_NULLABLE);
     }

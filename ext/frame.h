@@ -77,7 +77,8 @@ rt_status sql_read_arguments(sql_frame *frame, sql_holders holders, int count, s
 void sql_return_value(sqlite3_context *to, const rt_value *value);
 
 /* Gives SQLite a body's result, in the way that the function declares. */
-rt_status sql_return(sql_frame *frame, sqlite3_context *to, rt_builder *result, sql_returns returns);
+rt_status sql_return(sql_frame *frame, sqlite3_context *to, rt_builder *result,
+                     sql_returns returns);
 
 int sql_error_code(rt_status status);
 

@@ -160,8 +160,8 @@ static rt_status hold_if_constant(rt_context *context, sqlite3_context *scalar, 
     return *held ? fill_held(context, *held, *value, name, false) : RT_OK;
 }
 
-rt_status sql_hold_argument(rt_context *context, sql_entry *entry, sql_holders holders, int position,
-                            sqlite3_value *raw, const rt_value *value,
+rt_status sql_hold_argument(rt_context *context, sql_entry *entry, sql_holders holders,
+                            int position, sqlite3_value *raw, const rt_value *value,
                             const sql_parameter *parameter, sql_held **held)
 {
     for (*held = entry->connection->pins; *held; *held = (*held)->next_pin)

@@ -34,8 +34,8 @@ typedef struct sql_holders {
 } sql_holders;
 
 /* Finds, or reads and holds, a TEXT or BLOB argument. Gives NULL where holding would not pay. */
-rt_status sql_hold_argument(rt_context *context, sql_entry *entry, sql_holders holders, int position,
-                            sqlite3_value *raw, const rt_value *value,
+rt_status sql_hold_argument(rt_context *context, sql_entry *entry, sql_holders holders,
+                            int position, sqlite3_value *raw, const rt_value *value,
                             const sql_parameter *parameter, sql_held **held);
 
 /* Gives a copy of a canonical blob that lasts as long as the statement runs, or NULL data if the

@@ -18,8 +18,7 @@ void sql_return_value(sqlite3_context *to, const rt_value *value)
 /* SQLite takes over a heap block, and copies anything else. */
 static rt_status return_bytes(rt_context *context, sqlite3_context *to, rt_string bytes, bool text)
 {
-    if (bytes.size > context->max_bytes)
-        return rt_check_bytes(context, bytes.size);
+    RT_TRY(rt_check_bytes(context, bytes.size));
     bool owned = context->arena.blocks && rt_detach(&context->arena, bytes.data);
     sqlite3_destructor_type release = owned ? rt_free_detached : SQLITE_TRANSIENT;
     if (text)

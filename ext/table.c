@@ -18,7 +18,7 @@ typedef struct function_table {
 
 typedef struct function_cursor {
     sqlite3_vtab_cursor base;
-    rt_int position, end;       /* among the rows, or the scalars */
+    rt_int position, end;      /* among the rows, or the scalars */
     rt_int lists[RT_MAX_RANK]; /* of each ragged dimension: not past the one at `position` */
     const rt_tensor *tensor;
     int argument_count;
@@ -39,8 +39,8 @@ static int connect_table(sqlite3 *db, void *entry, int count, const char *const 
                      by_rows ? "" : "col INTEGER, path TEXT, ");
     for (int i = 1; i <= SQL_TABLE_ARGUMENTS; i++) {
         size_t size = strlen(schema);
-        sqlite3_snprintf((int)(sizeof schema - size), schema + size, ", ragged_argument_%d HIDDEN%s",
-                         i, i == SQL_TABLE_ARGUMENTS ? ")" : "");
+        sqlite3_snprintf((int)(sizeof schema - size), schema + size,
+                         ", ragged_argument_%d HIDDEN%s", i, i == SQL_TABLE_ARGUMENTS ? ")" : "");
     }
     int code = sqlite3_declare_vtab(db, schema);
     if (code != SQLITE_OK)

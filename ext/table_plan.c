@@ -77,7 +77,8 @@ void sql_narrow_rows(int plan, sqlite3_value **bounds, rt_int *first, rt_int *la
             continue;
         sqlite3_value *raw = *bounds++;
         int type = sqlite3_value_type(raw);
-        if (type != SQLITE_INTEGER && !(type == SQLITE_FLOAT && fabs(sqlite3_value_double(raw)) < 1e15))
+        if (type != SQLITE_INTEGER &&
+            !(type == SQLITE_FLOAT && fabs(sqlite3_value_double(raw)) < 1e15))
             continue;
         /* A fraction is cut towards zero, which loses no row that can match. */
         rt_int row = sqlite3_value_int64(raw);

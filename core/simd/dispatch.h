@@ -31,7 +31,7 @@ static inline bool rt_has_avx2(void)
     }                                                                                              \
     static inline type name parameters                                                             \
     {                                                                                              \
-        give rt_has_avx2() ? name##_avx2 arguments : name##_portable arguments;                    \
+        give(rt_has_avx2() ? name##_avx2 arguments : name##_portable arguments);                   \
     }
 #else
 #define RT_DISPATCH(type, give, name, parameters, arguments)                                       \

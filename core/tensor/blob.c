@@ -21,8 +21,8 @@ static rt_status read_first_bytes(rt_context *context, rt_string blob, const cha
                                   rt_tensor *x)
 {
     if (!rt_has_magic(blob))
-        return rt_fail(context, "%s is a blob but not a tensor; ragged_from_bytes reads raw numbers",
-                       name);
+        return rt_fail(context,
+                       "%s is a blob but not a tensor; ragged_from_bytes reads raw numbers", name);
     if (blob.size < 8)
         return damaged(context, name, "its header is cut short");
     const unsigned char *bytes = (const unsigned char *)blob.data;

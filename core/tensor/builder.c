@@ -22,20 +22,18 @@ rt_status rt_check_shape(rt_context *context, const rt_builder *out)
     rt_int most = x->count;
     for (int d = 0; d < x->rank && !x->sparse; d++)
         most = rt_max(most, rt_max(x->dims[d].items, x->dims[d].size));
-    return most <= RT_MAX_ITEMS ? RT_OK : rt_check_items(context, most);
+    return rt_check_items(context, most);
 }
 
 RT_INLINE rt_status plan_result(rt_context *context, const rt_builder *out, rt_int text_bytes,
                                 rt_layout *layout)
 {
     RT_TRY(rt_check_shape(context, out));
-    if (text_bytes > context->max_bytes)
-        return rt_check_bytes(context, text_bytes);
-    rt_plan_layout(&out->tensor, out->own_splits | rt_ragged_dims(&out->tensor), text_bytes, layout);
+    RT_TRY(rt_check_bytes(context, text_bytes));
+    rt_plan_layout(&out->tensor, out->own_splits | rt_ragged_dims(&out->tensor), text_bytes,
+                   layout);
     /* A scalar leaves as a plain SQL value, with no header. */
-    if (layout->bytes <= context->max_bytes || out->tensor.rank == 0)
-        return RT_OK;
-    return rt_check_bytes(context, layout->bytes);
+    return out->tensor.rank == 0 ? RT_OK : rt_check_bytes(context, layout->bytes);
 }
 
 rt_status rt_check_result(rt_context *context, const rt_builder *out, rt_int text_bytes)
@@ -46,7 +44,8 @@ rt_status rt_check_result(rt_context *context, const rt_builder *out, rt_int tex
 
 static bool is_writable(const rt_builder *out, const rt_section *section)
 {
-    return section->dimension < 0 || out->tensor.sparse || out->own_splits >> section->dimension & 1;
+    return section->dimension < 0 || out->tensor.sparse ||
+           out->own_splits >> section->dimension & 1;
 }
 
 /* Borrowed splits have room in the blob too, but get there only in rt_finish. */

@@ -28,7 +28,7 @@ typedef struct rt_builder {
     bool null;     /* the result is SQL's NULL */
     bool verbatim; /* floats were only moved, so no NaN needs rewriting */
 
-    int extra_dims;     /* past RT_MAX_RANK */
+    int extra_dims;      /* past RT_MAX_RANK */
     unsigned own_splits; /* a bit for each rt_add_ragged */
     char *blob;
     rt_scalar scalar;

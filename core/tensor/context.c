@@ -19,22 +19,6 @@ int rt_quoted_size(rt_string text)
     return size;
 }
 
-rt_status rt_check_bytes(rt_context *context, rt_int bytes)
-{
-    if (bytes <= context->max_bytes)
-        return RT_OK;
-    return rt_refuse(context, "the result would take %s%lld bytes, and the limit is %lld",
-                     bytes == LLONG_MAX ? "over " : "", bytes, context->max_bytes);
-}
-
-rt_status rt_check_items(rt_context *context, rt_int items)
-{
-    if (items <= RT_MAX_ITEMS)
-        return RT_OK;
-    return rt_refuse(context, "the result would have %s%lld items, and the limit is %lld",
-                     items == LLONG_MAX ? "over " : "", items, RT_MAX_ITEMS);
-}
-
 rt_status rt_ask_host(rt_context *context)
 {
     context->fuel = RT_POLL_INTERVAL;

@@ -31,8 +31,21 @@ void rt_explain(rt_context *context, const char *format, ...) RT_PRINTF(2, 3);
 int rt_quoted_size(rt_string text);
 
 /* RT_TOOBIG if a result of this many bytes, or a level of this many items, is past the limit. */
-rt_status rt_check_bytes(rt_context *context, rt_int bytes);
-rt_status rt_check_items(rt_context *context, rt_int items);
+static inline rt_status rt_check_bytes(rt_context *context, rt_int bytes)
+{
+    if (bytes <= context->max_bytes)
+        return RT_OK;
+    return rt_refuse(context, "the result would take %s%lld bytes, and the limit is %lld",
+                     bytes == LLONG_MAX ? "over " : "", bytes, context->max_bytes);
+}
+
+static inline rt_status rt_check_items(rt_context *context, rt_int items)
+{
+    if (items <= RT_MAX_ITEMS)
+        return RT_OK;
+    return rt_refuse(context, "the result would have %s%lld items, and the limit is %lld",
+                     items == LLONG_MAX ? "over " : "", items, RT_MAX_ITEMS);
+}
 
 rt_status rt_ask_host(rt_context *context);
 

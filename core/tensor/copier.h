@@ -15,9 +15,9 @@ typedef struct rt_copier {
 
     rt_builder *out; /* NULL when only the nesting is copied */
     int item_rank;
-    int levels; /* the items' dimensions, and one more for the bytes of text */
-    rt_int picked;                    /* in the queued runs, at the level that they have reached */
-    rt_int lists[RT_MAX_RANK + 2];    /* so far at each level; last, the values */
+    int levels;                    /* the items' dimensions, and one more for the bytes of text */
+    rt_int picked;                 /* in the queued runs, at the level that they have reached */
+    rt_int lists[RT_MAX_RANK + 2]; /* so far at each level; last, the values */
     rt_int capacity[RT_MAX_RANK + 2]; /* the same when all is copied */
     int32_t *splits[RT_MAX_RANK + 1];
 } rt_copier;

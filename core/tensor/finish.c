@@ -86,7 +86,8 @@ static rt_status place_sections(rt_context *context, const rt_tensor *x, const r
         for (rt_int gap = rt_end_before(layout, i); gap < section->start; gap++)
             blob[gap] = 0;
         if (rt_section_of(x, section) != blob + section->start)
-            RT_TRY(rt_move(context, blob + section->start, rt_section_of(x, section), section->bytes));
+            RT_TRY(
+                rt_move(context, blob + section->start, rt_section_of(x, section), section->bytes));
     }
     return RT_OK;
 }
@@ -106,8 +107,7 @@ rt_status rt_finish(rt_context *context, rt_builder *out, rt_string *result)
 
     rt_layout layout;
     rt_plan_layout(x, rt_ragged_dims(x), type == RT_TEXT ? x->offsets[x->count] : 0, &layout);
-    if (layout.bytes > context->max_bytes)
-        return rt_check_bytes(context, layout.bytes);
+    RT_TRY(rt_check_bytes(context, layout.bytes));
     if (!in_place) {
         RT_ALLOC(context, blob, layout.bytes);
         RT_TRY(rt_convert_long(context, type, blob + layout.values_start, written, x->values,

@@ -1,4 +1,5 @@
-/* Questions about nesting. Nothing here looks at values, or takes a sparse tensor unless it says. */
+/* Questions about nesting. Nothing here looks at values, or takes a sparse tensor unless it says.
+ */
 #ifndef RT_SHAPE_H
 #define RT_SHAPE_H
 

@@ -38,9 +38,9 @@ typedef struct rt_tensor {
     rt_type type;
     int rank;
     bool sparse;
-    bool plain;             /* a bare SQL number, which takes the type of a float tensor beside it */
-    rt_int count;           /* stored scalars */
-    const void *values;     /* never NULL; for text, the bytes */
+    bool plain;         /* a bare SQL number, which takes the type of a float tensor beside it */
+    rt_int count;       /* stored scalars */
+    const void *values; /* never NULL; for text, the bytes */
     const int32_t *offsets; /* text: count + 1 positions in `values`, from 0 */
     const char *limit;      /* a kernel may read from `values` up to here */
     rt_dim dims[RT_MAX_RANK];
