@@ -1,0 +1,212 @@
+/* Each value of a tile is laid out once as a piece, its separator in front, so that writing it into
+ * a tuple is one vector move. */
+#include "core/formats/number.h"
+#include "core/ops/cartesian.h"
+#include "core/ops/cross.h"
+#include "core/simd/dispatch.h"
+#include "core/tensor/parallel.h"
+
+#define CROSS_SEPARATOR "_X_"
+#define CROSS_SEPARATOR_SIZE 3
+#define PIECE_SIZE ((rt_int)sizeof(rt_chunk))
+
+typedef struct text_cross {
+    rt_cartesian product;
+    rt_int first_byte[RT_STRIPES + 1];
+} text_cross;
+
+/* One input within a tile. */
+typedef struct cross_pieces {
+    rt_chunk *text; /* of a piece that is longer, only the separator */
+    int32_t *sizes;
+    rt_pairing *pairings;
+    int chosen;
+} cross_pieces;
+
+RT_INLINE rt_int printed_bytes(rt_type type, const void *values, rt_int first, rt_int end)
+{
+    rt_int bytes = 0;
+    int most_digits = type == RT_INT64 ? 19 : type == RT_INT32 ? 10 : 5;
+    for (rt_int i = first; i < end; i++) {
+        rt_int value = rt_read_int(type, values, i);
+        uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value, power = 10;
+        bytes += 1 + (value < 0);
+        for (int digits = 1; digits < most_digits; digits++, power *= 10)
+            bytes += magnitude >= power;
+    }
+    return bytes;
+}
+
+static rt_status add_printed_bytes(rt_context *context, const rt_tensor *x, rt_int first,
+                                   rt_int end, rt_int *bytes)
+{
+    for (; first < end; first += RT_POLL_INTERVAL) {
+        rt_int stop = rt_min(first + RT_POLL_INTERVAL, end);
+        *bytes += RT_FOR_INT_TYPE(x->type, printed_bytes, x->values, first, stop);
+        RT_TRY(rt_poll(context, stop - first));
+    }
+    return RT_OK;
+}
+
+/* Adds the bytes of the row's values, each as often as it is used. */
+RT_INLINE rt_status measure_cross_row(rt_context *context, const rt_cartesian *product, rt_int row,
+                                      rt_int *total, rt_int *all_tuples)
+{
+    rt_int tuples = 1, bytes = 0;
+    for (int k = 0; k < product->count; k++) {
+        const rt_factor *factor = &product->factors[k];
+        rt_int first = rt_factor_start(factor, row), end = rt_factor_end(factor, row), own = 0;
+        if (factor->x->type == RT_TEXT)
+            own = factor->x->offsets[end] - factor->x->offsets[first];
+        else
+            RT_TRY(add_printed_bytes(context, factor->x, first, end, &own));
+        bytes = rt_size_sum(rt_size_product(bytes, end - first), rt_size_product(tuples, own));
+        tuples = rt_size_product(tuples, end - first);
+    }
+    *total = rt_size_sum(*total, bytes);
+    *all_tuples += tuples;
+    return rt_poll(context, product->count);
+}
+
+static rt_status measure_text_cross(rt_context *context, text_cross *cross)
+{
+    const rt_cartesian *product = &cross->product;
+    rt_int bytes = 0, row = 0;
+    cross->first_byte[0] = 0;
+    for (rt_int stripe = 0; stripe < product->stripes; stripe++) {
+        rt_int tuples = 0;
+        for (rt_int end = rt_min(row + product->stripe_rows, product->rows); row < end; row++)
+            RT_TRY(measure_cross_row(context, product, row, &bytes, &tuples));
+        bytes = rt_size_sum(bytes, tuples * (product->count - 1) * CROSS_SEPARATOR_SIZE);
+        cross->first_byte[stripe + 1] = bytes;
+    }
+    return RT_OK;
+}
+
+RT_INLINE void lay_out_pieces(const rt_tensor *x, const rt_tile_span *span, int skip,
+                              const cross_pieces *pieces)
+{
+    for (rt_int i = 0, first = span->first, count = span->count; i < count; i++) {
+        char *piece = (char *)&pieces->text[i];
+        memcpy(piece, CROSS_SEPARATOR, sizeof CROSS_SEPARATOR);
+        if (x->type == RT_TEXT) {
+            rt_string text = rt_text_at(x, first + i);
+            if (x->limit - text.data >= PIECE_SIZE)
+                *(rt_chunk *)(piece + skip) = *(const rt_chunk *)text.data;
+            else
+                memcpy(piece + skip, text.data, (size_t)text.size);
+            pieces->sizes[i] = (int32_t)rt_min(skip + text.size, INT32_MAX);
+        } else {
+            pieces->sizes[i] = skip + rt_print_int(rt_int_at(x, first + i), piece + skip);
+        }
+    }
+}
+
+/* For a piece that is long, or so near the end that a whole move would spoil what follows. */
+RT_INLINE rt_status write_piece_exactly(rt_context *context, const rt_tile *tile, int k,
+                                        const cross_pieces *pieces, char *to)
+{
+    rt_int size = pieces->sizes[pieces->chosen], skip = k ? CROSS_SEPARATOR_SIZE : 0;
+    if (size <= PIECE_SIZE) {
+        memcpy(to, &pieces->text[pieces->chosen], (size_t)size);
+        return RT_OK;
+    }
+    const rt_tensor *x = tile->product->factors[k].x;
+    rt_string text = rt_text_at(x, tile->spans[k].first + pieces->chosen);
+    memcpy(to, CROSS_SEPARATOR, CROSS_SEPARATOR_SIZE);
+    RT_TRY(rt_poll(context, size / 8));
+    return rt_move(context, to + skip, text.data, text.size);
+}
+
+RT_INLINE rt_status write_tuples(rt_context *context, const rt_tile *tile, cross_pieces *pieces,
+                                 int count, rt_int *position, rt_int end_byte)
+{
+    char *text = tile->product->out->values;
+    int32_t *ends = tile->product->out->offsets + tile->first_tuple + 1;
+    rt_int at = *position;
+    for (rt_int tuple = 0, tuples = tile->tuples; tuple < tuples; tuple++) {
+        int prefix = (int)tuple;
+        for (int k = count - 1; k > 0; k--) {
+            pieces[k].chosen = rt_suffix_of(pieces[k].pairings[prefix]);
+            prefix = rt_prefix_of(pieces[k].pairings[prefix]);
+        }
+        pieces->chosen = prefix;
+        for (int k = 0; k < count; k++) {
+            rt_int size = pieces[k].sizes[pieces[k].chosen];
+            if (size <= PIECE_SIZE && at <= end_byte - PIECE_SIZE)
+                *(rt_chunk *)(text + at) = pieces[k].text[pieces[k].chosen];
+            else
+                RT_TRY(write_piece_exactly(context, tile, k, &pieces[k], text + at));
+            at += size;
+        }
+        ends[tuple] = (int32_t)at;
+    }
+    *position = at;
+    return RT_OK;
+}
+
+RT_INLINE rt_status write_cross_tile_loop(rt_context *context, rt_tile *tile, cross_pieces *pieces,
+                                          rt_int *position, rt_int end_byte)
+{
+    const rt_cartesian *product = tile->product;
+    for (int k = 0; k < product->count; k++) {
+        if (tile->spans[k].fresh)
+            lay_out_pieces(product->factors[k].x, &tile->spans[k], k ? CROSS_SEPARATOR_SIZE : 0,
+                           &pieces[k]);
+        if (k)
+            rt_pair_tile(tile, k, pieces[k].pairings);
+    }
+    if (product->count != 2)
+        return write_tuples(context, tile, pieces, product->count, position, end_byte);
+    cross_pieces in_registers[2] = {pieces[0], pieces[1]};
+    return write_tuples(context, tile, in_registers, 2, position, end_byte);
+}
+
+RT_VECTORISED(rt_status, write_cross_tile,
+              (rt_context * context, rt_tile *tile, cross_pieces *pieces, rt_int *position,
+               rt_int end_byte),
+              (context, tile, pieces, position, end_byte))
+
+static rt_status write_cross_stripes(rt_context *context, const void *job, rt_int first,
+                                     rt_int last)
+{
+    const text_cross *cross = job;
+    const rt_cartesian *product = &cross->product;
+    rt_tile tile;
+    cross_pieces *pieces;
+    rt_chunk *text;
+    int32_t *sizes;
+    rt_pairing *pairings;
+    RT_TRY(rt_start_tiles(context, product, first, last, &tile));
+    RT_ALLOC(context, pieces, product->count);
+    RT_ALLOC(context, text, product->tile_values + product->count); /* each input may overrun */
+    RT_ALLOC(context, sizes, product->tile_values);
+    RT_ALLOC(context, pairings, (product->count - 1) * product->tile_size);
+    for (int k = 0; k < product->count; k++)
+        pieces[k] = (cross_pieces){text + tile.spans[k].slot + k, sizes + tile.spans[k].slot,
+                                   pairings + rt_max(k - 1, 0) * product->tile_size};
+
+    rt_int position = cross->first_byte[first];
+    while (rt_next_tile(&tile)) {
+        RT_TRY(write_cross_tile(context, &tile, pieces, &position, cross->first_byte[last]));
+        RT_TRY(rt_poll(context, product->count * product->tile_size));
+    }
+    return RT_OK;
+}
+
+rt_status rt_cross_text(rt_context *context, const rt_tensor *const *inputs, int count,
+                        rt_builder *out)
+{
+    text_cross cross;
+    const rt_cartesian *product = &cross.product;
+    RT_TRY(rt_plan_cartesian(context, inputs, count, RT_TEXT, &cross.product, out));
+    RT_TRY(rt_check_items(context, product->tuples));
+    RT_TRY(measure_text_cross(context, &cross));
+    RT_TRY(rt_reserve(context, out, cross.first_byte[product->stripes]));
+    if (!product->tuples)
+        return RT_OK;
+    rt_int scratch = rt_tile_bytes(product) + (PIECE_SIZE + 4) * product->tile_values +
+                     count * ((rt_int)sizeof(cross_pieces) + PIECE_SIZE + 4 * product->tile_size);
+    return rt_parallel(context, write_cross_stripes, &cross, product->stripes,
+                       product->tuples * count, scratch);
+}

@@ -1,0 +1,274 @@
+/* Sums keep TensorFlow's order, so that they round as it does. Without weights that is: the first 2
+ * to 9 rows one by one, and then the sum of each further 8. A bag of under 10 is multiplied by the
+ * reciprocal of its divisor, and a larger one divided. With weights, all rows go one by one. */
+#include "core/ops/embedding_bag.h"
+
+#include <math.h>
+
+#include "core/simd/dispatch.h"
+#include "core/simd/scan.h"
+#include "core/tensor/parallel.h"
+#include "core/tensor/shape.h"
+#include "core/tensor/types.h"
+
+#define BAG_GROUP 8
+#define BAG_RUN 128      /* the most ids in a run, a multiple of BAG_GROUP */
+#define BAG_COLUMNS 512  /* the most columns in a run */
+#define BAG_WINDOW 1024  /* ids that are widened at a time */
+#define BAG_LOOKAHEAD 24 /* how many ids ahead rows are prefetched */
+
+typedef struct bag_job {
+    const rt_tensor *table, *ids, *weights;
+    rt_int width;
+    rt_combiner combiner;
+    rt_builder *out;
+} bag_job;
+
+/* Some of one bag's rows, in some of the columns: most bags are one run. */
+typedef struct bag_run {
+    const void *table, *weights;
+    const int32_t *ids;
+    rt_int count, singles; /* ids, and how many of them come before the groups */
+    rt_int stride, columns;
+    bool resumed;
+    double factor, divisor;
+    void *sums;
+} bag_run;
+
+/* pool_lanes keeps a constant number of columns in registers. -0.0 changes nothing that is added
+ * to it. */
+#define DEFINE_POOL_RUN(T)                                                                         \
+    RT_INLINE void pool_lanes_##T(const bag_run *run, rt_int column, int lanes)                    \
+    {                                                                                              \
+        const T *table = (const T *)run->table + column, *weights = run->weights;                  \
+        const int32_t *ids = run->ids;                                                             \
+        rt_int stride = run->stride, i = 0;                                                        \
+        T *out = (T *)run->sums + column, sums[128 / sizeof(T)], group[128 / sizeof(T)];           \
+        for (int c = 0; c < lanes; c++)                                                            \
+            sums[c] = run->resumed ? out[c] : (T)-0.0;                                             \
+        for (; i < run->singles; i++) {                                                            \
+            T weight = weights ? weights[i] : 1;                                                   \
+            for (int c = 0; c < lanes; c++)                                                        \
+                sums[c] += table[ids[i] * stride + c] * weight;                                    \
+        }                                                                                          \
+        for (; i < run->count; i += BAG_GROUP) {                                                   \
+            for (int c = 0; c < lanes; c++)                                                        \
+                group[c] = table[ids[i] * stride + c];                                             \
+            for (int j = 1; j < BAG_GROUP; j++)                                                    \
+                for (int c = 0; c < lanes; c++)                                                    \
+                    group[c] += table[ids[i + j] * stride + c];                                    \
+            for (int c = 0; c < lanes; c++)                                                        \
+                sums[c] += group[c];                                                               \
+        }                                                                                          \
+        T factor = (T)run->factor, divisor = (T)run->divisor;                                      \
+        for (int c = 0; c < lanes; c++)                                                            \
+            out[c] = sums[c] * factor / divisor;                                                   \
+    }
+
+DEFINE_POOL_RUN(float)
+DEFINE_POOL_RUN(double)
+
+/* Pools columns from `column` on, `bytes` of them at a time, and returns where it had to stop. */
+RT_INLINE rt_int pool_columns(rt_type type, const bag_run *run, rt_int column, int bytes)
+{
+    int lanes = bytes / (int)rt_width(type);
+    for (; lanes && column + lanes <= run->columns; column += lanes) {
+        if (type == RT_FLOAT32)
+            pool_lanes_float(run, column, lanes);
+        else
+            pool_lanes_double(run, column, lanes);
+    }
+    return column;
+}
+
+RT_INLINE void pool_run(rt_type type, const bag_run *run)
+{
+    rt_int column = pool_columns(type, run, 0, 128);
+    column = pool_columns(type, run, column, 64);
+    column = pool_columns(type, run, column, 32);
+    column = pool_columns(type, run, column, 16);
+    column = pool_columns(type, run, column, 8);
+    pool_columns(type, run, column, 4);
+}
+
+/* The ids and weights of a stretch of the input, in the types that a run reads. */
+typedef struct bag_window {
+    rt_int first, end;
+    const int32_t *ids;
+    const char *weights;
+    int32_t *id_block;
+    double *weight_block, *row_block;
+} bag_window;
+
+static void move_bag_window(const bag_job *job, rt_int first, bag_window *window)
+{
+    rt_int count = rt_min(job->ids->count - first, BAG_WINDOW);
+    window->first = first;
+    window->end = first + count;
+    window->ids = rt_load(job->ids, first, count, RT_INT32, window->id_block);
+    if (job->weights)
+        window->weights =
+            rt_load(job->weights, first, count, job->out->tensor.type, window->weight_block);
+}
+
+/* A table of ints is converted a run at a time. */
+static void convert_bag_rows(const bag_job *job, rt_int column, double *rows, int32_t *ids,
+                             bag_run *run)
+{
+    for (rt_int i = 0; i < run->count; i++) {
+        rt_load(job->table, run->ids[i] * job->width + column, run->columns, RT_FLOAT64,
+                rows + i * run->columns);
+        ids[i] = (int32_t)i;
+    }
+    run->table = rows;
+    run->ids = ids;
+    run->stride = run->columns;
+}
+
+/* Sums floats of `type` in that type. Doubles round each product and sum as floats would. */
+RT_INLINE double round_to(rt_type type, double value)
+{
+    return type == RT_FLOAT32 ? (float)value : value;
+}
+
+RT_INLINE double add_bag_weights(rt_type type, const bag_run *run, bool squared, double total)
+{
+    for (rt_int i = 0; i < run->count; i++) {
+        double weight = type == RT_FLOAT32 ? ((const float *)run->weights)[i]
+                                           : ((const double *)run->weights)[i];
+        total = round_to(type, total + (squared ? round_to(type, weight * weight) : weight));
+    }
+    return total;
+}
+
+/* Pools the ids [first, end) into `columns` sums, from `column` on. */
+RT_INLINE rt_status pool_bag(rt_type type, rt_context *context, const bag_job *job,
+                             bag_window *window, rt_int first, rt_int end, rt_int column,
+                             rt_int columns, char *sums)
+{
+    rt_int size = rt_width(type), length = end - first;
+    double total = job->weights ? 0 : (double)length;
+    int32_t converted_ids[BAG_RUN + 1];
+    for (rt_int at = first, count; at < end; at += count) {
+        rt_int singles = at > first ? 0 : length < 2 ? length : (length - 2) % BAG_GROUP + 2;
+        count = rt_min(end - at, BAG_RUN - BAG_GROUP + singles);
+        if (at < window->first || at + count > window->end)
+            move_bag_window(job, at, window);
+        bag_run run = {.table = (const char *)job->table->values + column * size,
+                       .ids = window->ids + (at - window->first),
+                       .count = count,
+                       .singles = singles,
+                       .stride = job->width,
+                       .columns = columns,
+                       .resumed = at > first,
+                       .factor = 1,
+                       .divisor = 1,
+                       .sums = sums};
+        if (job->table->type != type)
+            convert_bag_rows(job, column, window->row_block, converted_ids, &run);
+        if (job->weights) {
+            run.weights = window->weights + (at - window->first) * size;
+            run.singles = count;
+            total = add_bag_weights(type, &run, job->combiner == RT_COMBINE_SQRTN, total);
+        }
+        if (at + count == end && job->combiner != RT_COMBINE_SUM) {
+            double divisor = round_to(type, job->combiner == RT_COMBINE_MEAN ? total : sqrt(total));
+            if (divisor == 0)
+                break;
+            bool by_reciprocal = !job->weights & (length < 10);
+            run.factor = 1 / (by_reciprocal ? divisor : 1);
+            run.divisor = by_reciprocal ? 1 : divisor;
+        }
+        pool_run(type, &run);
+        RT_TRY(rt_poll(context, count * (1 + columns / 8)));
+        if (at + count == end)
+            return RT_OK;
+    }
+    memset(sums, 0, (size_t)(columns * size)); /* no ids, or weights that cancel */
+    return rt_poll(context, columns);
+}
+
+RT_INLINE rt_status pool_typed_bags(rt_type type, rt_context *context, const bag_job *job,
+                                    bag_window *window, rt_int first, rt_int last)
+{
+    const rt_dim *bags = &job->ids->dims[job->ids->rank - 1];
+    for (rt_int bag = first; bag < last; bag++) {
+        for (rt_int column = 0; column < job->width; column += BAG_COLUMNS) {
+            char *sums = (char *)job->out->values + (bag * job->width + column) * rt_width(type);
+            RT_TRY(pool_bag(type, context, job, window, rt_split(bags, bag),
+                            rt_split(bags, bag + 1), column,
+                            rt_min(job->width - column, BAG_COLUMNS), sums));
+        }
+    }
+    return RT_OK;
+}
+
+static rt_int bag_row_block_size(const bag_job *job)
+{
+    if (rt_is_float(job->table->type))
+        return 0;
+    return rt_min(job->ids->count, BAG_RUN + 1) * rt_min(job->width, BAG_COLUMNS);
+}
+
+RT_INLINE rt_status pool_bags_loop(rt_context *context, const void *task, rt_int first, rt_int last)
+{
+    const bag_job *job = task;
+    int32_t id_block[BAG_WINDOW];
+    bag_window window = {.id_block = id_block};
+    RT_ALLOC(context, window.weight_block, job->weights ? rt_min(job->ids->count, BAG_WINDOW) : 0);
+    RT_ALLOC(context, window.row_block, bag_row_block_size(job));
+    return job->out->tensor.type == RT_FLOAT32
+               ? pool_typed_bags(RT_FLOAT32, context, job, &window, first, last)
+               : pool_typed_bags(RT_FLOAT64, context, job, &window, first, last);
+}
+
+RT_VECTORISED(rt_status, pool_bags,
+              (rt_context * context, const void *job, rt_int first, rt_int last),
+              (context, job, first, last))
+
+static rt_status check_bag_ids(rt_context *context, const rt_tensor *ids, rt_int rows)
+{
+    rt_bounds bounds;
+    RT_TRY(rt_bounds_of(context, ids, &bounds));
+    for (rt_int i = 0; bounds.lowest < 0 || bounds.highest >= rows; i++) {
+        rt_int id = rt_int_at(ids, i);
+        if (id < 0 || id >= rows)
+            return rt_fail(context, "ids%s = %lld is outside the table, which has %lld row%s",
+                           rt_path_of(ids, ids->rank, i).text, id, rows, rows == 1 ? "" : "s");
+        RT_TRY(rt_poll(context, 1));
+    }
+    return RT_OK;
+}
+
+rt_status rt_embedding_bag(rt_context *context, const rt_tensor *table, const rt_tensor *ids,
+                           const rt_tensor *weights, rt_combiner combiner, rt_builder *out)
+{
+    rt_tensor table_room, ids_room, weights_room;
+    rt_int shape[2];
+    table = rt_deepen(table, 2, &table_room);
+    RT_TRY(rt_need_numbers(context, table, "table"));
+    if (table->rank != 2)
+        return rt_fail(context, "table must have rank 2, but has rank %d", table->rank);
+    RT_TRY(rt_need_dense(context, table, "table", shape));
+    RT_TRY(rt_need_list(context, ids, "ids"));
+    RT_TRY(rt_need_ints(context, &ids, "ids"));
+    if (weights) {
+        ids = rt_deepen(ids, weights->rank, &ids_room);
+        weights = rt_deepen(weights, ids->rank, &weights_room);
+        RT_TRY(rt_need_numbers(context, weights, "weights"));
+        if (weights->rank != ids->rank)
+            return rt_fail(context, "weights has rank %d, but ids has rank %d", weights->rank,
+                           ids->rank);
+        RT_TRY(rt_need_same_nesting(context, ids, "ids", weights, "weights", ids->rank));
+    }
+    RT_TRY(check_bag_ids(context, ids, shape[0]));
+
+    bag_job job = {table, ids, weights, shape[1], combiner, out};
+    rt_start(out, table->type == RT_FLOAT32 ? RT_FLOAT32 : RT_FLOAT64);
+    rt_add_dims(out, ids, 0, ids->rank - 1);
+    rt_int bags = job.width ? out->tensor.count : 0;
+    rt_add_uniform(out, job.width);
+    RT_TRY(rt_reserve(context, out, 0));
+    return rt_parallel(context, pool_bags, &job, bags, (bags + ids->count) * (1 + job.width / 8),
+                       8 * (BAG_WINDOW + bag_row_block_size(&job)));
+}
