@@ -188,8 +188,7 @@ rt_status rt_size_repeated(rt_context *context, rt_repeated *field)
             for (rt_int i = first; i < first + count; i++)
                 payload += tag_size - 1 + rt_field_size(rt_text_at(x, i).size);
         } else {
-            const char *values = (const char *)x->values + first * rt_width(x->type);
-            payload += wire_varints_size(x->type, values, count);
+            payload += wire_varints_size(x->type, rt_values_from(x, first), count);
         }
         RT_TRY(rt_poll(context, count));
     }
@@ -255,7 +254,7 @@ rt_status rt_put_repeated(rt_context *context, const rt_repeated *field, char **
     for (rt_int done = 0; done < field->count; done += RT_BLOCK) {
         rt_int first = field->first + done, count = rt_min(field->count - done, RT_BLOCK);
         if (rt_is_int(field->type)) {
-            *to = wire_put_varints(x->type, rt_load(x, first, count, x->type, NULL), count, *to);
+            *to = wire_put_varints(x->type, rt_values_from(x, first), count, *to);
         } else {
             union {
                 float narrow[RT_BLOCK];

@@ -1,3 +1,112 @@
+/* Tensors from their flat parts, and back. */
+#include "core/ops/partition.h"
+#include "core/ops/sparse_parts.h"
+#include "core/tensor/types.h"
 #include "ext/families.h"
 
-const sql_family sql_partitions = {"", NULL, 0};
+static rt_status call_sparse(const sql_call *call, rt_builder *result)
+{
+    return rt_sparse_from_parts(call->context, call->args[0], call->args[1], call->args[2], result);
+}
+
+static rt_status call_from_row_splits(const sql_call *call, rt_builder *result)
+{
+    return rt_from_row_splits(call->context, call->args[0], call->args[1], result);
+}
+
+static rt_status call_from_row_lengths(const sql_call *call, rt_builder *result)
+{
+    return rt_from_row_lengths(call->context, call->args[0], call->args[1], result);
+}
+
+static rt_status call_from_value_rowids(const sql_call *call, rt_builder *result)
+{
+    return rt_from_value_rowids(call->context, call->args[0], call->args[1], call->args[2], result);
+}
+
+static rt_status call_partition_of(const sql_call *call, rt_builder *result)
+{
+    rt_int axis = call->options->axis;
+    if (call->args[1])
+        RT_TRY(rt_need_int(call->context, call->args[1], "axis", &axis));
+    return rt_partition_of(call->context, call->args[0], axis,
+                           (rt_partition_kind)call->function->variant, result);
+}
+
+static rt_status call_values(const sql_call *call, rt_builder *result)
+{
+    rt_start(result, RT_EMPTY);
+    rt_add_uniform(result, call->args[0]->count);
+    rt_borrow_values(result, call->args[0]);
+    return RT_OK;
+}
+
+static rt_status call_indices(const sql_call *call, rt_builder *result)
+{
+    return rt_sparse_indices(call->context, call->args[0], result);
+}
+
+static const sql_function partitions_functions[] = {
+    {.name = "ragged_sparse",
+     .parameters = {{"indices"}, {"values"}, {"shape"}},
+     .summary = "A sparse tensor of the given dense `shape`, with one list of coordinates in "
+                "`indices` for each of `values`. The entries may come in any order. A repeat, or a "
+                "coordinate outside the shape, is an error.",
+     .example = "SELECT ragged_json(ragged_sparse('[[1,0],[0,2]]', '[7,5]', '[2,3]'))",
+     .body = call_sparse},
+    {.name = "ragged_from_row_splits",
+     .parameters = {{"values"}, {"splits"}},
+     .summary = "Cuts the first dimension of `values` into rows: row i runs from `splits[i]` up to "
+                "`splits[i+1]`. The splits start at 0, never decrease, and end at the length of "
+                "`values`.",
+     .example = "SELECT ragged_json(ragged_from_row_splits('[1,2,3]', '[0,2,2,3]'))",
+     .body = call_from_row_splits},
+    {.name = "ragged_from_row_lengths",
+     .parameters = {{"values"}, {"lengths"}},
+     .summary = "Cuts the first dimension of `values` into rows of the given lengths, which add up "
+                "to its own.",
+     .example = "SELECT ragged_json(ragged_from_row_lengths('[1,2,3]', '[2,0,1]'))",
+     .body = call_from_row_lengths},
+    {.name = "ragged_from_value_rowids",
+     .parameters = {{"values"}, {"rowids"}, {"nrows", SQL_OPTIONAL}},
+     .summary = "Puts each item of `values` in the row that `rowids` gives for it, keeping their "
+                "order within a row. `nrows` is by default one more than the largest id; give it "
+                "to keep trailing empty rows.",
+     .example = "SELECT ragged_json(ragged_from_value_rowids('[1,2,3]', '[2,0,0]', 4))",
+     .body = call_from_value_rowids},
+    {.name = "ragged_row_splits",
+     .parameters = {{"x"}, {"axis", SQL_OPTIONAL}},
+     .options = "axis=1",
+     .summary = "Where each list of dimension `axis` starts among that dimension's items, and "
+                "where the last one ends, as a flat list.",
+     .example = "SELECT ragged_json(ragged_row_splits('[[1,2],[],[3]]'))",
+     .body = call_partition_of,
+     .variant = RT_ROW_SPLITS},
+    {.name = "ragged_row_lengths",
+     .parameters = {{"x"}, {"axis", SQL_OPTIONAL}},
+     .options = "axis=1",
+     .summary = "The length of each list of dimension `axis`, as a flat list.",
+     .example = "SELECT ragged_json(ragged_row_lengths('[[[1],[2,3]],[[]]]', 2))",
+     .body = call_partition_of,
+     .variant = RT_ROW_LENGTHS},
+    {.name = "ragged_value_rowids",
+     .parameters = {{"x"}, {"axis", SQL_OPTIONAL}},
+     .options = "axis=1",
+     .summary = "For each item of dimension `axis`, the number of the list that holds it, as a "
+                "flat list.",
+     .example = "SELECT ragged_json(ragged_value_rowids('[[1,2],[],[3]]'))",
+     .body = call_partition_of,
+     .variant = RT_VALUE_ROWIDS},
+    {.name = "ragged_values",
+     .parameters = {{"x", SQL_SPARSE}},
+     .summary = "All the stored scalars, in order, as a flat list.",
+     .example = "SELECT ragged_json(ragged_values('[[1,2],[],[3]]'))",
+     .body = call_values},
+    {.name = "ragged_indices",
+     .parameters = {{"sparse", SQL_SPARSE}},
+     .summary = "The coordinates of a sparse tensor's entries, with shape [entries, rank].",
+     .example = "SELECT ragged_json(ragged_indices(ragged_to_sparse('[[1,2],[],[3]]')))",
+     .body = call_indices},
+};
+
+SQL_DEFINE_FAMILY(partitions, "Partitions and sparse parts");

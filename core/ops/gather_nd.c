@@ -1,0 +1,117 @@
+#include "core/ops/gather_nd.h"
+
+#include "core/simd/dispatch.h"
+#include "core/tensor/copier.h"
+#include "core/tensor/shape.h"
+#include "core/tensor/types.h"
+
+typedef struct gather_nd_job {
+    rt_context *context;
+    const rt_tensor *params, *indices;
+    int batch_dims;
+    int width; /* coordinates in a tuple */
+} gather_nd_job;
+
+/* Moves each item to its child at one coordinate. Stops at a coordinate that is outside. */
+RT_INLINE int gather_nd_children(rt_type type, const void *coords, int width, const rt_dim *from,
+                                 int32_t *items, int count)
+{
+    const rt_dim dim = *from;
+    for (int i = 0; i < count; i++) {
+        rt_int coord = rt_read_int(type, coords, (rt_int)i * width);
+        if ((uint64_t)coord >= (uint64_t)rt_length(&dim, items[i]))
+            return i;
+        items[i] = (int32_t)(rt_split(&dim, items[i]) + coord);
+    }
+    return count;
+}
+
+/* Takes a block of tuples from their batch items down to the items that they name. */
+static rt_status gather_nd_descend(const gather_nd_job *job, rt_int first, int count,
+                                   int32_t *items)
+{
+    const rt_tensor *params = job->params, *indices = job->indices;
+    for (int j = 0; j < job->width; j++) {
+        int d = job->batch_dims + j;
+        rt_int at = first * job->width + j;
+        const void *coords = rt_values_from(indices, at);
+        int done = RT_FOR_INT_TYPE(indices->type, gather_nd_children, coords, job->width,
+                                   &params->dims[d], items, count);
+        if (done == count)
+            continue;
+        at += (rt_int)done * job->width;
+        return rt_fail(job->context, "indices%s = %lld is outside params%s, which has %lld items",
+                       rt_path_of(indices, indices->rank, at).text, rt_int_at(indices, at),
+                       rt_path_of(params, d, items[done]).text,
+                       rt_length(&params->dims[d], items[done]));
+    }
+    return rt_poll(job->context, (rt_int)count * (job->width + 1));
+}
+
+/* Only checks the coordinates if `copier` is NULL. */
+static rt_status gather_nd_select(rt_copier *copier, const void *data)
+{
+    const gather_nd_job *job = data;
+    int depth = job->indices->rank - 1;
+    rt_int tuples = rt_items(job->indices, depth), batch = -1, batch_end = 0;
+    for (rt_int first = 0; first < tuples; first += RT_BLOCK) {
+        int32_t items[RT_BLOCK];
+        int count = (int)rt_min(tuples - first, RT_BLOCK);
+        for (int i = 0; i < count;) {
+            while (batch_end == first + i) {
+                batch_end = rt_descend(job->indices, job->batch_dims, depth, ++batch + 1);
+                RT_TRY(rt_poll(job->context, 1));
+            }
+            for (int end = (int)rt_min(count, batch_end - first); i < end; i++)
+                items[i] = (int32_t)batch;
+        }
+        RT_TRY(gather_nd_descend(job, first, count, items));
+        if (copier)
+            RT_TRY(rt_pick_each(copier, job->params, items, count));
+    }
+    return RT_OK;
+}
+
+static rt_status gather_nd_width(rt_context *context, const rt_tensor *indices, rt_int *width)
+{
+    int d = indices->rank - 1;
+    const rt_dim *dim = &indices->dims[d];
+    *width = dim->splits ? rt_even_length(dim->splits, rt_items(indices, d)) : dim->size;
+    for (rt_int i = 1; *width < 0; i++) {
+        if (rt_length(dim, i) != rt_length(dim, 0))
+            return rt_fail(context, "indices%s has %lld coordinates, but indices%s has %lld",
+                           rt_path_of(indices, d, i).text, rt_length(dim, i),
+                           rt_path_of(indices, d, 0).text, rt_length(dim, 0));
+        RT_TRY(rt_poll(context, 1));
+    }
+    return RT_OK;
+}
+
+rt_status rt_gather_nd(rt_context *context, const rt_tensor *params, const rt_tensor *indices,
+                       rt_int batch_dims, rt_builder *out)
+{
+    rt_tensor deeper_params, deeper_indices;
+    rt_int width;
+    RT_TRY(rt_need_list(context, indices, "indices"));
+    indices = rt_deepen(indices, rt_size_sum(rt_max(batch_dims, 0), 1), &deeper_indices);
+    RT_TRY(rt_need_ints(context, &indices, "indices"));
+    if (batch_dims < 0 || batch_dims >= indices->rank)
+        return rt_fail(context, "batch_dims must be from 0 to %d for indices of rank %d, not %lld",
+                       indices->rank - 1, indices->rank, batch_dims);
+    RT_TRY(gather_nd_width(context, indices, &width));
+    params = rt_deepen(params, batch_dims + width, &deeper_params);
+    if (batch_dims + width > params->rank)
+        return rt_fail(context,
+                       "params has rank %d, too few for %lld coordinates after batch_dims=%lld",
+                       params->rank, width, batch_dims);
+    RT_TRY(rt_need_same_nesting(context, params, "params", indices, "indices", (int)batch_dims));
+
+    gather_nd_job job = {context, params, indices, (int)batch_dims, (int)width};
+    rt_copy_plan plan = {&params, 1, params->rank - job.batch_dims - job.width, gather_nd_select,
+                         &job};
+    rt_start(out, params->type);
+    rt_add_dims(out, indices, 0, indices->rank - 1);
+    RT_TRY(rt_copy_items(context, &plan, out));
+    /* The copier may not have asked for the items of a result without values. */
+    return out->tensor.count || !width ? RT_OK : gather_nd_select(NULL, &job);
+}

@@ -1,0 +1,171 @@
+#include "core/ops/sparse_parts.h"
+
+#include "core/ops/partition.h"
+#include "core/ops/sort.h"
+#include "core/tensor/copier.h"
+#include "core/tensor/shape.h"
+#include "core/tensor/types.h"
+
+typedef struct sparse_entries {
+    const rt_tensor *indices;
+    int rank;
+    rt_int count, shape[RT_MAX_RANK];
+    int32_t *order; /* NULL if they came sorted */
+} sparse_entries;
+
+RT_INLINE int sparse_compare_tuples(rt_type type, const sparse_entries *entries, rt_int a, rt_int b)
+{
+    int order = 0;
+    for (int d = entries->rank - 1; d >= 0; d--) {
+        rt_int ours = rt_read_int(type, entries->indices->values, a * entries->rank + d);
+        rt_int theirs = rt_read_int(type, entries->indices->values, b * entries->rank + d);
+        order = order * (ours == theirs) + (ours > theirs) - (ours < theirs);
+    }
+    return order;
+}
+
+static int sparse_compare(const void *job, int32_t a, int32_t b)
+{
+    const sparse_entries *entries = job;
+    return RT_FOR_INT_TYPE(entries->indices->type, sparse_compare_tuples, entries, a, b);
+}
+
+static int32_t sparse_entry(const sparse_entries *entries, rt_int i)
+{
+    return entries->order ? entries->order[i] : (int32_t)i;
+}
+
+/* How many entries rise strictly from the start. */
+static rt_status sparse_count_rising(rt_context *context, const sparse_entries *entries,
+                                     rt_int *rising)
+{
+    rt_int i = rt_min(entries->count, 1);
+    for (; i < entries->count; i++) {
+        if (sparse_compare(entries, sparse_entry(entries, i - 1), sparse_entry(entries, i)) >= 0)
+            break;
+        RT_TRY(rt_poll(context, entries->rank));
+    }
+    *rising = i;
+    return RT_OK;
+}
+
+static rt_status sparse_sort(rt_context *context, sparse_entries *entries)
+{
+    rt_int rising;
+    RT_TRY(sparse_count_rising(context, entries, &rising));
+    if (rising == entries->count)
+        return RT_OK;
+    RT_ALLOC(context, entries->order, entries->count);
+    RT_TRY(rt_order_by(context, sparse_compare, entries, entries->count, entries->order));
+    RT_TRY(sparse_count_rising(context, entries, &rising));
+    if (rising == entries->count)
+        return RT_OK;
+    return rt_fail(context, "indices[%d] repeats indices[%d]", entries->order[rising],
+                   entries->order[rising - 1]);
+}
+
+static rt_status sparse_read_shape(rt_context *context, const rt_tensor *shape,
+                                   sparse_entries *entries)
+{
+    RT_TRY(rt_need_int_list(context, &shape, "shape"));
+    if (shape->count < 1 || shape->count > RT_MAX_RANK)
+        return rt_fail(context, "shape must have from 1 to %d sizes, not %lld", RT_MAX_RANK,
+                       shape->count);
+    entries->rank = (int)shape->count;
+    for (int d = 0; d < entries->rank; d++) {
+        entries->shape[d] = rt_int_at(shape, d);
+        if (entries->shape[d] < 0)
+            return rt_fail(context, "shape[%d] = %lld is negative", d, entries->shape[d]);
+    }
+    return RT_OK;
+}
+
+static rt_status sparse_check_tuples(rt_context *context, const sparse_entries *entries)
+{
+    const rt_tensor *indices = entries->indices;
+    if (indices->rank != 2)
+        return rt_fail(context, "indices must be a list of lists, but has rank %d", indices->rank);
+    if (indices->dims[0].size != entries->count)
+        return rt_fail(context, "indices has %lld entries, but values has %lld",
+                       indices->dims[0].size, entries->count);
+    const rt_dim *dim = &indices->dims[1];
+    for (rt_int i = 0; i < (dim->splits ? entries->count : rt_min(entries->count, 1)); i++) {
+        if (rt_length(dim, i) != entries->rank)
+            return rt_fail(context, "indices[%lld] has %lld coordinates, but shape has %d", i,
+                           rt_length(dim, i), entries->rank);
+        RT_TRY(rt_poll(context, 1));
+    }
+    return RT_OK;
+}
+
+/* Writes one axis of the sorted entries as a column. */
+static rt_status sparse_write_axis(rt_context *context, const sparse_entries *entries, int d,
+                                   char *column)
+{
+    rt_type type = rt_coord_type(entries->shape[d]);
+    for (rt_int first = 0; first < entries->count; first += RT_BLOCK) {
+        rt_int coords[RT_BLOCK], count = rt_min(entries->count - first, RT_BLOCK);
+        for (rt_int i = 0; i < count; i++) {
+            rt_int entry = sparse_entry(entries, first + i);
+            coords[i] = rt_int_at(entries->indices, entry * entries->rank + d);
+            if (coords[i] < 0 || coords[i] >= entries->shape[d])
+                return rt_fail(context, "indices[%lld][%d] = %lld is outside shape[%d] = %lld",
+                               entry, d, coords[i], d, entries->shape[d]);
+        }
+        rt_convert(type, column + first * rt_width(type), RT_INT64, coords, count);
+        RT_TRY(rt_poll(context, count * 4));
+    }
+    return RT_OK;
+}
+
+rt_status rt_sparse_from_parts(rt_context *context, const rt_tensor *indices,
+                               const rt_tensor *values, const rt_tensor *shape, rt_builder *out)
+{
+    rt_tensor deeper;
+    sparse_entries entries = {rt_deepen(indices, 2, &deeper), .count = values->count};
+    if (values->rank != 1)
+        return rt_fail(context, "values must be a flat list, but has rank %d", values->rank);
+    RT_TRY(rt_need_ints(context, &entries.indices, "indices"));
+    RT_TRY(sparse_read_shape(context, shape, &entries));
+    RT_TRY(sparse_check_tuples(context, &entries));
+    RT_TRY(sparse_sort(context, &entries));
+    rt_start_sparse(out, values->type, entries.rank, entries.shape, entries.count);
+    RT_TRY(entries.order ? rt_take(context, values, 1, entries.order, out)
+                         : rt_take_from(context, values, 1, 0, out));
+    for (int d = 0; d < entries.rank; d++)
+        RT_TRY(sparse_write_axis(context, &entries, d, out->coords[d]));
+    return RT_OK;
+}
+
+RT_INLINE rt_int sparse_interleave(rt_type type, void *to, const void *column, rt_int count,
+                                   int rank)
+{
+    for (rt_int i = 0; i < count; i++)
+        rt_write_int(type, to, i * rank, rt_read_int(type, column, i));
+    return count;
+}
+
+rt_status rt_sparse_indices(rt_context *context, const rt_tensor *x, rt_builder *out)
+{
+    if (!x->sparse)
+        return rt_fail(context, "sparse must be a sparse tensor, as ragged_to_sparse makes");
+    rt_type type = RT_INT8;
+    for (int d = 0; d < x->rank; d++)
+        type = (rt_type)rt_max(type, rt_coord_type(x->dims[d].size));
+    rt_start(out, type);
+    rt_add_uniform(out, x->count);
+    rt_add_uniform(out, x->rank);
+    RT_TRY(rt_reserve(context, out, 0));
+    for (rt_int first = 0; first < x->count; first += RT_BLOCK) {
+        rt_int block[RT_BLOCK], count = rt_min(x->count - first, RT_BLOCK);
+        for (int d = 0; d < x->rank; d++) {
+            rt_tensor column;
+            rt_view_numbers(&column, rt_coord_type(x->dims[d].size), x->dims[d].coords, x->count);
+            char *to = (char *)out->values + (first * x->rank + d) * rt_width(type);
+            const void *coords = rt_load(&column, first, count, type, block);
+            RT_TRY(rt_poll(context,
+                           RT_FOR_INT_TYPE(type, sparse_interleave, to, coords, count, x->rank)));
+        }
+    }
+    return RT_OK;
+}
