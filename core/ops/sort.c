@@ -5,6 +5,7 @@
  */
 #include "core/ops/sort.h"
 
+#include "core/ops/text_head.h"
 #include "core/simd/dispatch.h"
 #include "core/simd/network.h"
 #include "core/simd/scan.h"
@@ -14,7 +15,6 @@
 #define SORT_BUCKETS (1 << SORT_DIGIT_BITS)
 #define SORT_FEW_ITEMS 8     /* are sorted by insertion */
 #define SORT_MAX_LEVELS 10   /* only text gets deeper, and is then sorted by comparison */
-#define TEXT_KEY_BYTES 7     /* the eighth holds the length, or 8 if the text goes on */
 #define STILL_TIED INT32_MIN /* marks a position that is not yet ordered against the one before */
 
 typedef struct merger {
@@ -86,17 +86,12 @@ typedef struct sort_run {
     int level;
 } sort_run;
 
+/* The last byte is the size of what is left of the string, or 8 if that goes on past the key. */
 RT_INLINE rt_int text_sort_key(const rt_tensor *x, rt_int i, rt_int depth)
 {
-    const char *text = (const char *)x->values + x->offsets[i] + depth;
-    rt_int size = x->offsets[i + 1] - x->offsets[i] - depth;
-    uint64_t word = 0;
-    if (x->limit - text >= 8)
-        memcpy(&word, text, 8);
-    else
-        memcpy(&word, text, (size_t)size);
-    word &= (1ULL << 8 * rt_min(size, TEXT_KEY_BYTES)) - 1;
-    return (rt_int)((__builtin_bswap64(word) | (uint64_t)rt_min(size, 8)) ^ 1ULL << 63);
+    rt_string text = rt_text_at(x, i), rest = {text.data + depth, text.size - depth};
+    uint64_t key = __builtin_bswap64(rt_text_head(x, rest)) | (uint64_t)rt_min(rest.size, 8);
+    return (rt_int)(key ^ 1ULL << 63);
 }
 
 /* `flip` is -1 to sort downwards, and else 0. */
@@ -158,7 +153,7 @@ RT_VECTORISED_VOID(load_sort_keys,
 /* Whether two values with this key may still differ. */
 static bool key_is_partial(const rt_sorter *s, rt_int key)
 {
-    return s->x->type == RT_TEXT && ((key ^ -(rt_int)s->descending) & 0xff) > TEXT_KEY_BYTES;
+    return s->x->type == RT_TEXT && ((key ^ -(rt_int)s->descending) & 0xff) > RT_HEAD_BYTES;
 }
 
 static int compare_sorted_values(const void *job, int32_t a, int32_t b)
@@ -178,7 +173,7 @@ static int compare_sorted_values(const void *job, int32_t a, int32_t b)
 static rt_status measure_keys(const rt_sorter *s, sort_run *run, rt_int *keys, int room,
                               rt_bounds *range)
 {
-    for (;; run->depth += TEXT_KEY_BYTES) {
+    for (;; run->depth += RT_HEAD_BYTES) {
         *range = (rt_bounds){LLONG_MAX, LLONG_MIN};
         for (rt_int done = 0; done < run->count; done += room) {
             int count = (int)rt_min(run->count - done, room);
@@ -280,8 +275,7 @@ __attribute__((noinline)) static void sort_small_keys(const rt_sorter *s, const 
     if (run->first < 0) {
         memcpy(keys, run->items, bytes);
     } else {
-        const char *values = (const char *)x->values + run->first * rt_width(x->type);
-        rt_convert(RT_INT32, keys, x->type, values, run->count);
+        rt_convert(RT_INT32, keys, x->type, rt_values_from(x, run->first), run->count);
         if (s->descending)
             for (rt_int i = 0; i < run->count; i++)
                 keys[i] = ~keys[i];

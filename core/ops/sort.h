@@ -37,4 +37,25 @@ rt_status rt_order_batch(rt_sorter *sorter, const rt_batch *batch, int32_t *orde
 /* The same with the values themselves, which is faster. They are ints of up to 32 bits. */
 rt_status rt_sort_batch(rt_sorter *sorter, const rt_batch *batch, int32_t *sorted);
 
+/* Somewhere to put a batch's items. `large` starts as NULL. */
+typedef struct rt_sort_room {
+    int32_t *large, small[RT_BATCH_VALUES];
+} rt_sort_room;
+
+/* NULL if memory has run out. */
+static inline int32_t *rt_room_for(rt_sorter *sorter, const rt_batch *batch, rt_sort_room *room)
+{
+    if (batch->count <= RT_BATCH_VALUES)
+        return room->small;
+    if (!room->large)
+        room->large = rt_alloc(&sorter->context->arena, 4 * rt_max(sorter->longest, batch->count));
+    return room->large;
+}
+
+/* The bytes that a sorter and its room may allocate. */
+static inline rt_int rt_sort_scratch(rt_int longest)
+{
+    return 8 * longest;
+}
+
 #endif

@@ -1,0 +1,22 @@
+/* The kernel of bincount, for arguments that have been checked. */
+#ifndef RT_COUNT_LISTS_H
+#define RT_COUNT_LISTS_H
+
+#include "core/tensor/builder.h"
+
+typedef struct rt_count_plan {
+    const rt_tensor *x, *weights; /* ints from 0, and NULL or a number for each */
+    rt_dim lists;                 /* cuts the stored scalars of x into the lists to count */
+    rt_int list_count;
+    rt_int bins; /* values from here on are dropped */
+    bool binary;
+    int rank; /* of the result. All but its last coordinate say where in x a list is */
+    rt_int shape[RT_MAX_RANK];
+} rt_count_plan;
+
+/* Whether a cell for each bin serves better than sorting. */
+bool rt_counts_in_table(const rt_count_plan *plan);
+
+rt_status rt_count_lists(rt_context *context, const rt_count_plan *plan, rt_builder *out);
+
+#endif

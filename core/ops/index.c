@@ -1,0 +1,273 @@
+#include "core/ops/index.h"
+
+#include <math.h>
+
+#include "core/ops/fingerprint.h"
+#include "core/ops/text_head.h"
+#include "core/simd/scan.h"
+#include "core/tensor/types.h"
+
+#define DIGEST_MARK (1ULL << 63)      /* of long text, whose code alone does not prove it equal */
+#define ROOMY_INDEX_ENTRIES (1 << 15) /* up to here, spare slots are cheaper than collisions */
+
+/* Calls `kernel(type, ...)` with a constant type, of which RT_FLOAT64 stands for both floats. */
+#define FOR_CODED_TYPE(type, kernel, ...)                                                          \
+    ((type) == RT_TEXT   ? kernel(RT_TEXT, __VA_ARGS__)                                            \
+     : rt_is_float(type) ? kernel(RT_FLOAT64, __VA_ARGS__)                                         \
+                         : RT_FOR_INT_TYPE(type, kernel, __VA_ARGS__))
+
+RT_INLINE rt_status code_of(rt_type type, rt_context *context, const rt_tensor *x, rt_int i,
+                            uint64_t *code)
+{
+    if (type == RT_TEXT) {
+        rt_string text = rt_text_at(x, i);
+        if (text.size <= RT_HEAD_BYTES) {
+            *code = rt_text_head(x, text) | (uint64_t)text.size << 56;
+        } else {
+            uint64_t digest;
+            RT_TRY(rt_fingerprint(context, text, &digest));
+            *code = digest | DIGEST_MARK;
+        }
+    } else if (type == RT_FLOAT64) {
+        double value = rt_float_at(x, i) + 0.0; /* which turns -0.0 into 0 */
+        memcpy(code, &value, sizeof *code);
+        *code = isnan(value) ? 0x7ff8ULL << 48 : *code;
+    } else {
+        *code = (uint64_t)rt_read_int(type, x->values, i);
+    }
+    return RT_OK;
+}
+
+/* The slots' address is the seed, so no fixed choice of codes crowds one slot. */
+RT_INLINE size_t home_slot(const rt_index *index, uint64_t code)
+{
+    uint64_t mixed = (code ^ (uintptr_t)index->slots) * 0x9e3779b97f4a7c15ULL;
+    return (size_t)((mixed ^ mixed >> 32) * 0xd6e8feb86659fd93ULL >> (64 - index->slot_bits));
+}
+
+/* Finds the slot of value i of x. Gives its entry, or `index->count` if that slot is free. Hits and
+ * misses take the same branches, as nothing predicts which comes next. */
+RT_INLINE rt_int probe(rt_type type, const rt_index *index, const rt_tensor *keys,
+                       const rt_tensor *x, rt_int i, uint64_t code, size_t *slot)
+{
+    size_t mask = ((size_t)1 << index->slot_bits) - 1;
+    for (*slot = home_slot(index, code);; *slot = (*slot + 1) & mask) {
+        uint32_t held = index->slots[*slot] - index->forgotten - 1;
+        uint64_t taken = -(uint64_t)(held < index->count);
+        rt_int entry = index->count ^ ((index->count ^ held) & (rt_int)taken);
+        if ((index->codes[entry] ^ code) & taken)
+            continue;
+        if (type != RT_TEXT || !(code & DIGEST_MARK & taken) ||
+            rt_same_string(rt_text_at(keys, index->positions[entry]), rt_text_at(x, i)))
+            return entry;
+    }
+}
+
+void rt_index_free(rt_index *index)
+{
+    if (index->capacity) {
+        rt_free(index->arena, index->slots);
+        rt_free(index->arena, index->positions);
+        rt_free(index->arena, index->codes);
+    }
+    *index = (rt_index){.arena = index->arena};
+}
+
+static rt_status grow_index(rt_context *context, rt_index *index, rt_int entries)
+{
+    rt_index grown = {.arena = index->arena, .count = index->count};
+    int bits = 64 - __builtin_clzll((uint64_t)rt_max(entries, 16) - 1);
+    grown.capacity = 1LL << bits;
+    grown.slot_bits = bits + (grown.capacity <= ROOMY_INDEX_ENTRIES ? 3 : 1);
+    if (index->capacity)
+        rt_free(index->arena, index->slots);
+    RT_ALLOC_IN(index->arena, grown.codes, grown.capacity + 1);
+    RT_ALLOC_IN(index->arena, grown.positions, grown.capacity + 1);
+    if (index->capacity) {
+        RT_TRY(rt_move(context, grown.codes, index->codes, index->count * 8));
+        RT_TRY(rt_move(context, grown.positions, index->positions, index->count * 4));
+        rt_free(index->arena, index->positions);
+        rt_free(index->arena, index->codes);
+    }
+    RT_ALLOC_IN(index->arena, grown.slots, 1LL << grown.slot_bits);
+    RT_TRY(rt_zero(context, grown.slots, 4LL << grown.slot_bits));
+    size_t mask = ((size_t)1 << grown.slot_bits) - 1;
+    for (rt_int entry = 0; entry < grown.count; entry++) {
+        size_t slot = home_slot(&grown, grown.codes[entry]);
+        while (grown.slots[slot])
+            slot = (slot + 1) & mask;
+        grown.slots[slot] = (uint32_t)entry + 1;
+        RT_TRY(rt_poll(context, 8));
+    }
+    *index = grown;
+    return RT_OK;
+}
+
+RT_INLINE rt_status add_to_index(rt_type type, rt_context *context, rt_index *index,
+                                 const rt_tensor *x, rt_int first, int count, int32_t *entries)
+{
+    rt_index held = *index; /* in registers */
+    for (int i = 0; i < count; i++) {
+        uint64_t code;
+        size_t slot;
+        RT_TRY(code_of(type, context, x, first + i, &code));
+        held.codes[held.count] = code;
+        held.positions[held.count] = (int32_t)(first + i);
+        rt_int entry = probe(type, &held, x, x, first + i, code, &slot);
+        held.slots[slot] = held.forgotten + 1 + (uint32_t)entry;
+        held.count += entry == held.count;
+        entries[i] = (int32_t)entry;
+    }
+    index->count = held.count;
+    return rt_poll(context, 4LL * count);
+}
+
+rt_status rt_index_add(rt_context *context, rt_index *index, const rt_tensor *x, rt_int first,
+                       rt_int count, int32_t *entries)
+{
+    int32_t unwanted[RT_BLOCK];
+    for (rt_int done = 0; done < count; done += RT_BLOCK) {
+        int size = (int)rt_min(count - done, RT_BLOCK);
+        if (index->count + size > index->capacity)
+            RT_TRY(grow_index(context, index, index->count + size));
+        int32_t *to = entries ? entries + done : unwanted;
+        RT_TRY(FOR_CODED_TYPE(x->type, add_to_index, context, index, x, first + done, size, to));
+    }
+    return RT_OK;
+}
+
+static rt_status fill_table(rt_context *context, rt_index *index, const rt_tensor *keys)
+{
+    RT_ALLOC_IN(index->arena, index->table, index->span + 1);
+    RT_TRY(rt_zero(context, index->table, (index->span + 1) * 4));
+    for (rt_int i = keys->count; i > 0; i--) {
+        int32_t *cell = &index->table[rt_int_at(keys, i - 1) - index->lowest];
+        index->count += !*cell;
+        *cell = (int32_t)i;
+        RT_TRY(rt_poll(context, 2));
+    }
+    return RT_OK;
+}
+
+rt_status rt_index_all(rt_context *context, const rt_tensor *keys, rt_memo *memo, rt_int probes,
+                       rt_index *room, const rt_index **index)
+{
+    *index = memo ? memo->index : NULL;
+    if (*index)
+        return RT_OK;
+    if (memo)
+        RT_ALLOC_IN(memo->arena, room, 1);
+    *room = (rt_index){.arena = memo ? memo->arena : &context->arena};
+    if (rt_is_int(keys->type) && keys->count) {
+        rt_bounds range;
+        RT_TRY(rt_bounds_of(context, keys, &range));
+        uint64_t gap = (uint64_t)range.highest - (uint64_t)range.lowest;
+        room->lowest = range.lowest;
+        if (gap < (uint64_t)(6 * keys->count + rt_min(probes, 1 << 18)))
+            room->span = (rt_int)gap + 1;
+    }
+    RT_TRY(room->span ? fill_table(context, room, keys)
+                      : rt_index_add(context, room, keys, 0, keys->count, NULL));
+    if (memo)
+        memo->index = room;
+    *index = room;
+    return RT_OK;
+}
+
+RT_INLINE void find_in_table(rt_type type, const rt_index *index, const rt_tensor *x, rt_int first,
+                             int count, int32_t *restrict found)
+{
+    uint64_t lowest = (uint64_t)index->lowest, span = (uint64_t)index->span;
+    for (int i = 0; i < count; i++) {
+        uint64_t cell = (uint64_t)rt_read_int(type, x->values, first + i) - lowest;
+        found[i] = index->table[cell < span ? cell : span] - 1;
+    }
+}
+
+RT_INLINE rt_status find_in_slots(rt_type type, rt_context *context, const rt_index *index,
+                                  const rt_tensor *keys, const rt_tensor *x, rt_int first,
+                                  int count, int32_t *restrict found)
+{
+    index->codes[index->count] = 0;
+    index->positions[index->count] = -1;
+    for (int i = 0; i < count; i++) {
+        uint64_t code;
+        size_t slot;
+        RT_TRY(code_of(type, context, x, first + i, &code));
+        found[i] = index->positions[probe(type, index, keys, x, first + i, code, &slot)];
+    }
+    return RT_OK;
+}
+
+static rt_status find_alike(rt_context *context, const rt_index *index, const rt_tensor *keys,
+                            const rt_tensor *x, rt_int first, int count, int32_t *found)
+{
+    if (!index->table)
+        return FOR_CODED_TYPE(x->type, find_in_slots, context, index, keys, x, first, count, found);
+    RT_FOR_INT_TYPE(x->type, find_in_table, index, x, first, count, found);
+    return RT_OK;
+}
+
+bool rt_exact_int(const rt_tensor *x, rt_int i, rt_int *value)
+{
+    if (rt_is_int(x->type)) {
+        *value = rt_int_at(x, i);
+        return true;
+    }
+    double real = rt_float_at(x, i);
+    *value = real >= -0x1p63 && real < 0x1p63 ? (rt_int)real : 0;
+    return (double)*value == real;
+}
+
+bool rt_exact_double(const rt_tensor *x, rt_int i, double *value)
+{
+    *value = rt_float_at(x, i);
+    return rt_is_float(x->type) || rt_compare_int_real(rt_int_at(x, i), *value) == 0;
+}
+
+/* Ints among floats, or floats among ints. */
+static rt_status find_converted(rt_context *context, const rt_index *index, const rt_tensor *keys,
+                                const rt_tensor *x, rt_int first, int count, int32_t *found)
+{
+    bool ints = rt_is_int(keys->type);
+    rt_scalar number;
+    rt_tensor view;
+    rt_view_numbers(&view, ints ? RT_INT64 : RT_FLOAT64, &number, 1);
+    for (int i = 0; i < count; i++) {
+        found[i] = -1;
+        if (ints ? rt_exact_int(x, first + i, &number.integer)
+                 : rt_exact_double(x, first + i, &number.real))
+            RT_TRY(find_alike(context, index, keys, &view, 0, 1, &found[i]));
+    }
+    return RT_OK;
+}
+
+rt_status rt_index_find(rt_context *context, const rt_index *index, const rt_tensor *keys,
+                        const rt_tensor *x, rt_int first, int count, int32_t *found)
+{
+    if (!index->count)
+        memset(found, -1, (size_t)count * sizeof *found);
+    else if (rt_is_int(keys->type) != rt_is_int(x->type))
+        RT_TRY(find_converted(context, index, keys, x, first, count, found));
+    else
+        RT_TRY(find_alike(context, index, keys, x, first, count, found));
+    return rt_poll(context, 4LL * count);
+}
+
+rt_status rt_need_comparable(rt_context *context, const rt_tensor *list, const char *list_name,
+                             const rt_tensor **value, const char *value_name)
+{
+    rt_type type = (*value)->type;
+    if (type != RT_EMPTY && list->type != RT_EMPTY && (type == RT_TEXT) != (list->type == RT_TEXT))
+        return rt_fail(context,
+                       "%s is %s and %s is %s, but text is never compared with numbers; "
+                       "convert one with ragged(x, type)",
+                       list_name, rt_type_name(list->type), value_name, rt_type_name(type));
+    if ((*value)->plain && type == RT_FLOAT64 && list->type == RT_FLOAT32) {
+        rt_tensor *rounded;
+        RT_ALLOC(context, rounded, 1);
+        RT_TRY(rt_cast(context, *value, RT_FLOAT32, rounded));
+        *value = rounded;
+    }
+    return RT_OK;
+}

@@ -1,0 +1,56 @@
+/* The hash index behind unique, the set functions, vocabularies and lookups. It numbers distinct
+ * values in the order first seen. -0.0 is 0, and NaN equals itself. It points at no tensor, so it
+ * stays good for any copy of the one that it was built from. */
+#ifndef RT_INDEX_H
+#define RT_INDEX_H
+
+#include "core/tensor/tensor.h"
+
+/* `(rt_index){.arena = arena}` is an empty one. */
+typedef struct rt_index {
+    rt_arena *arena;
+    rt_int count, capacity; /* of entries */
+    uint64_t *codes;        /* each entry's int, the bits of its double, or a digest of its text */
+    int32_t *positions;     /* where each entry was first seen */
+    uint32_t *slots;        /* `forgotten` + 1 + an entry; anything lower is a free slot */
+    uint32_t forgotten;
+    int slot_bits;
+
+    /* In place of all that, for ints that lie close together: 1 + the position of each. */
+    int32_t *table;
+    rt_int lowest, span;
+} rt_index;
+
+/* Adds `count` values of x, from `first`. Gives the entry of each, unless `entries` is NULL.
+ * Earlier values came from the same tensor, or if they are numbers, from one of the same kind. */
+rt_status rt_index_add(rt_context *context, rt_index *index, const rt_tensor *x, rt_int first,
+                       rt_int count, int32_t *entries);
+
+/* Empties the index for the next list of the tensor, in constant time. */
+static inline void rt_index_forget(rt_index *index)
+{
+    index->forgotten += (uint32_t)index->count;
+    index->count = 0;
+}
+
+void rt_index_free(rt_index *index);
+
+/* Indexes all of `keys`, for about `probes` searches: in `room`, or once for good in `memo`. */
+rt_status rt_index_all(rt_context *context, const rt_tensor *keys, rt_memo *memo, rt_int probes,
+                       rt_index *room, const rt_index **index);
+
+/* For each of up to RT_BLOCK values of x, its first position in `keys`, or -1. Numbers of any two
+ * types are compared exactly. */
+rt_status rt_index_find(rt_context *context, const rt_index *index, const rt_tensor *keys,
+                        const rt_tensor *x, rt_int first, int count, int32_t *found);
+
+/* Fails if one holds text and the other numbers. Repoints *value if it is a plain SQL float, which
+ * takes the type of a float32 `list`. */
+rt_status rt_need_comparable(rt_context *context, const rt_tensor *list, const char *list_name,
+                             const rt_tensor **value, const char *value_name);
+
+/* Number i of x as an int, or as a double. False if that would change it. */
+bool rt_exact_int(const rt_tensor *x, rt_int i, rt_int *value);
+bool rt_exact_double(const rt_tensor *x, rt_int i, double *value);
+
+#endif
