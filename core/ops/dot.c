@@ -1,5 +1,6 @@
 #include "core/ops/dot.h"
 
+#include "core/ops/turns.h"
 #include "core/ops/zip.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
@@ -90,8 +91,31 @@ RT_INLINE rt_status dot_ints(rt_type type, const dot_job *job, rt_int first, rt_
     return RT_OK;
 }
 
-/* One sum waits for each of its additions, so lists of one length go several at a time. */
-#define DOT_DEFINE_FLOATS(TYPE, T)                                                                 \
+typedef struct dot_arrays {
+    const void *a, *b;
+    void *totals;
+} dot_arrays;
+
+#define DOT_DEFINE_STEPS(TYPE, T)                                                                  \
+    RT_INLINE void dot_rest_of_##T(const void *job, rt_int list, rt_int at, rt_int count)          \
+    {                                                                                              \
+        const dot_arrays *arrays = job;                                                            \
+        T total = ((T *)arrays->totals)[list];                                                     \
+        for (rt_int i = at; i < at + count; i++)                                                   \
+            total += ((const T *)arrays->a)[i] * ((const T *)arrays->b)[i];                        \
+        ((T *)arrays->totals)[list] = total;                                                       \
+    }                                                                                              \
+    RT_INLINE void dot_turn_of_##T(const void *job, rt_int list, rt_int at, rt_int count)          \
+    {                                                                                              \
+        const dot_arrays *arrays = job;                                                            \
+        const T *a = (const T *)arrays->a + at, *b = (const T *)arrays->b + at;                    \
+        T running[RT_TURN + 1] = {((T *)arrays->totals)[list]};                                    \
+        RT_PREFETCH((const char *)a + 64);                                                         \
+        RT_PREFETCH((const char *)b + 64);                                                         \
+        for (int i = 0; i < RT_TURN; i++)                                                          \
+            running[i + 1] = running[i] + a[i] * b[i];                                             \
+        ((T *)arrays->totals)[list] = running[count];                                              \
+    }                                                                                              \
     static void dot_lanes_of_##T(const T *a, const T *b, rt_int length, rt_int b_stride,           \
                                  T *totals)                                                        \
     {                                                                                              \
@@ -100,26 +124,35 @@ RT_INLINE rt_status dot_ints(rt_type type, const dot_job *job, rt_int first, rt_
             for (int lane = 0; lane < DOT_LANES; lane++)                                           \
                 sums[lane] += a[lane * length + i] * b[lane * b_stride + i];                       \
         memcpy(totals, sums, sizeof sums);                                                         \
-    }                                                                                              \
+    }
+RT_EACH_FLOAT_TYPE(DOT_DEFINE_STEPS)
+
+/* One sum waits for each of its additions, so lists go several at a time if they can: ragged ones
+ * in turns, and uniform ones in lanes. */
+#define DOT_DEFINE_FLOATS(TYPE, T)                                                                 \
     static rt_status dot_of_##T(const dot_job *job, rt_int list, rt_int end, T *totals)            \
     {                                                                                              \
         const T *a = job->lists->values, *b = job->other->values;                                  \
+        const int32_t *splits = job->dim->splits;                                                  \
         rt_int length = job->dim->size, b_stride = job->shared ? 0 : length;                       \
-        if (job->lists->type == job->other->type && length && length < RT_POLL_INTERVAL)           \
-            for (; list + DOT_LANES <= end; list += DOT_LANES) {                                   \
-                dot_lanes_of_##T(a + list * length, b + list * b_stride, length, b_stride,         \
-                                 totals + list);                                                   \
-                RT_TRY(rt_poll(job->context, DOT_LANES *length));                                  \
-            }                                                                                      \
-        for (dot_piece piece; list < end; list++) {                                                \
-            T total = 0;                                                                           \
+        rt_int work = rt_split(job->dim, end) - rt_split(job->dim, list);                          \
+        bool together = job->lists->type == job->other->type && work < 32LL * RT_POLL_INTERVAL;    \
+        memset(totals + list, 0, (size_t)(end - list) * sizeof(T));                                \
+        if (together && splits && !job->shared) {                                                  \
+            rt_take_turns(splits + list, end - list, job->lists->count, dot_turn_of_##T,           \
+                          dot_rest_of_##T, &(dot_arrays){a, b, totals + list});                    \
+            return rt_poll(job->context, work);                                                    \
+        }                                                                                          \
+        for (; together && !splits && list + DOT_LANES <= end; list += DOT_LANES) {                \
+            dot_lanes_of_##T(a + list * length, b + list * b_stride, length, b_stride,             \
+                             totals + list);                                                       \
+            RT_TRY(rt_poll(job->context, length *DOT_LANES));                                      \
+        }                                                                                          \
+        for (dot_piece piece; list < end; list++)                                                  \
             for (rt_int at = 0; at < rt_length(job->dim, list); at += RT_BLOCK) {                  \
                 RT_TRY(dot_load(job, list, at, TYPE, &piece));                                     \
-                for (rt_int i = 0; i < piece.count; i++)                                           \
-                    total += ((const T *)piece.a)[i] * ((const T *)piece.b)[i];                    \
+                dot_rest_of_##T(&(dot_arrays){piece.a, piece.b, totals}, list, 0, piece.count);    \
             }                                                                                      \
-            totals[list] = total;                                                                  \
-        }                                                                                          \
         return RT_OK;                                                                              \
     }
 RT_EACH_FLOAT_TYPE(DOT_DEFINE_FLOATS)

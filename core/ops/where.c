@@ -8,10 +8,11 @@ RT_INLINE bool where_kernel_loop(const rt_zip *zip, const void *const *blocks, r
                                  void *results)
 {
     const int8_t *mask = blocks[0];
+    const void *yes = blocks[1], *no = blocks[2];
 #define WHERE_AS(TYPE, T)                                                                          \
     if (zip->types[1] == (TYPE))                                                                   \
         for (rt_int i = 0; i < count; i++) {                                                       \
-            T a = ((const T *)blocks[1])[i], b = ((const T *)blocks[2])[i];                        \
+            T a = ((const T *)yes)[i], b = ((const T *)no)[i];                                     \
             ((T *)results)[i] = mask[i] ? a : b;                                                   \
         }
     RT_EACH_NUMBER_TYPE(WHERE_AS)
