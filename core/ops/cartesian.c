@@ -8,6 +8,9 @@
 
 #define PAIRINGS_AT_ONCE (RT_SLACK / (int)sizeof(rt_pairing))
 
+typedef rt_pairing eight_pairings __attribute__((vector_size(32), aligned(4), may_alias));
+typedef float eight_quotients __attribute__((vector_size(32)));
+
 typedef struct factor_name {
     char text[24];
 } factor_name;
@@ -139,7 +142,7 @@ rt_status rt_plan_cartesian(rt_context *context, const rt_tensor *const *inputs,
         RT_TRY(open_factor(context, inputs[k], k, rank, &factors[k]));
         ragged |= factors[k].splits != NULL;
         empty |= !inputs[k]->count;
-        values += rt_min(inputs[k]->count, RT_TILE_SIZE);
+        values += rt_min(inputs[k]->count, RT_TILE_SIZE) + RT_TILE_SPARE;
     }
     for (int k = 0; k < count; k++)
         RT_TRY(check_factor_fits(context, factors, k, model));
@@ -173,11 +176,9 @@ rt_status rt_start_tiles(rt_context *context, const rt_cartesian *product, rt_in
     rt_int slot = 0;
     for (int k = 0; k < product->count; k++) {
         tile->spans[k] = (rt_tile_span){.slot = slot};
-        slot += rt_min(product->factors[k].x->count, RT_TILE_SIZE);
+        slot += rt_min(product->factors[k].x->count, RT_TILE_SIZE) + RT_TILE_SPARE;
     }
-    rt_int rows = rt_min(tile->end_row - tile->row, RT_TILE_SIZE);
-    RT_ALLOC(context, tile->prefix_starts, 2 * rows);
-    tile->prefix_counts = tile->prefix_starts + rows;
+    RT_ALLOC(context, tile->live, rt_min(tile->end_row - tile->row, RT_TILE_SIZE));
     return RT_OK;
 }
 
@@ -195,17 +196,17 @@ static int32_t *cartesian_splits(const rt_cartesian *product)
 
 /* Takes as many whole rows as fit. An empty row weighs as much as its longest list, which lies
  * among the values that the tile uses. */
-static void tile_whole_rows(rt_tile *tile)
+RT_INLINE void tile_whole_rows(rt_tile *tile, const rt_factor *factors, int count)
 {
     const rt_cartesian *product = tile->product;
-    const rt_factor *factors = product->factors;
     int32_t *splits = cartesian_splits(product);
     rt_int row = tile->row, end = tile->end_row, tuple = tile->first_tuple, room = RT_TILE_SIZE;
-    rt_int origin = rt_factor_start(factors, row), rows = 0;
-    for (; row < end; row++, rows++) {
+    rt_int origin = rt_factor_start(factors, row);
+    rt_tile_row *live = tile->live;
+    for (; row < end; row++) {
         rt_int lead = factor_length(factors, row), longest = rt_max(lead, 1);
         uint64_t tuples = (uint64_t)lead; /* may wrap on its way to an empty list */
-        for (int k = 1; k < product->count; k++) {
+        for (int k = 1; k < count; k++) {
             rt_int length = factor_length(&factors[k], row);
             tuples *= (uint64_t)length;
             longest = rt_max(longest, length);
@@ -213,15 +214,17 @@ static void tile_whole_rows(rt_tile *tile)
         room -= rt_max((rt_int)tuples, longest);
         if (room < 0)
             break;
-        tile->prefix_starts[rows] = (int32_t)(rt_factor_start(factors, row) - origin);
-        tile->prefix_counts[rows] = (int32_t)rt_min(lead, (rt_int)tuples);
+        *live = (rt_tile_row){(int32_t)row, (int32_t)(rt_factor_start(factors, row) - origin),
+                              (int32_t)lead};
+        live += tuples > 0;
         tuple += (rt_int)tuples;
         if (splits)
             splits[row + 1] = (int32_t)tuple;
     }
-    tile->rows = rows;
+    tile->rows = row - tile->row;
+    tile->live_end = live;
     tile->tuples = tuple - tile->first_tuple;
-    for (int k = 0; rows && k < product->count; k++) {
+    for (int k = 0; tile->rows && k < count; k++) {
         rt_int first = rt_factor_start(&factors[k], tile->row);
         move_tile_span(&tile->spans[k], first, rt_factor_end(&factors[k], row - 1) - first);
     }
@@ -248,8 +251,8 @@ static void tile_part_of_row(rt_tile *tile)
     }
     tile->rows = 1;
     tile->tuples = tuples;
-    tile->prefix_starts[0] = 0;
-    tile->prefix_counts[0] = (int32_t)tile->spans[0].count;
+    *tile->live = (rt_tile_row){(int32_t)tile->row, 0, (int32_t)tile->spans[0].count};
+    tile->live_end = tile->live + (all > 0);
     tile->done_in_row = tile->done_in_row + tuples < all ? tile->done_in_row + tuples : 0;
     if (product->ragged)
         cartesian_splits(product)[tile->row + 1] = (int32_t)(tile->first_tuple + tuples);
@@ -262,7 +265,11 @@ bool rt_next_tile(rt_tile *tile)
         tile->row += tile->rows;
         if (tile->row == tile->end_row)
             return false;
-        tile_whole_rows(tile);
+        const rt_factor *factors = tile->product->factors;
+        if (tile->product->count == 2) /* the usual case, with its inputs in registers */
+            tile_whole_rows(tile, (rt_factor[]){factors[0], factors[1]}, 2);
+        else
+            tile_whole_rows(tile, factors, tile->product->count);
         if (tile->rows)
             return true;
     }
@@ -274,33 +281,38 @@ bool rt_next_tile(rt_tile *tile)
  * sizes, and vectorise, so that most rows take one step whatever their lengths. */
 RT_INLINE void pair_row(int32_t first, int32_t length, int32_t tuples, rt_pairing *pairings)
 {
-    float reciprocal = 1.0F / (float)(length + !length);
-    uint32_t carry = 0x10000 - (uint32_t)length;
-    int32_t done = 0;
+    const eight_pairings lanes = {0, 1, 2, 3, 4, 5, 6, 7};
+    eight_pairings unwrapped = first + lanes;
+    eight_quotients middles = __builtin_convertvector(lanes, eight_quotients) + 0.5F;
+    float reciprocal = 1.0F / (float)length;
+    int32_t carry = 0x10000 - length;
+    const rt_pairing *end = pairings + tuples;
     do {
-#pragma GCC unroll 1
-        for (int32_t lane = 0; lane < PAIRINGS_AT_ONCE; lane++) {
-            int32_t i = done + lane, prefix = (int32_t)(((float)i + 0.5F) * reciprocal);
-            pairings[i] = first + i + prefix * (int32_t)carry;
+        for (int i = 0; i < PAIRINGS_AT_ONCE; i += 8) {
+            eight_pairings prefixes = __builtin_convertvector(middles * reciprocal, eight_pairings);
+            *(eight_pairings *)(pairings + i) = unwrapped + prefixes * carry;
+            unwrapped += 8;
+            middles += 8;
         }
-        done += PAIRINGS_AT_ONCE;
-    } while (done < tuples);
+        pairings += PAIRINGS_AT_ONCE;
+    } while (pairings < end);
 }
 
 RT_INLINE rt_int pair_rows_loop(rt_tile *tile, int k, rt_pairing *pairings)
 {
     const rt_factor factor = tile->product->factors[k];
     const rt_tile_span span = tile->spans[k];
-    int32_t *starts = tile->prefix_starts, *counts = tile->prefix_counts, total = 0;
-    for (rt_int i = 0, row = tile->row, rows = tile->rows; i < rows; i++, row++) {
-        rt_int first = rt_max(rt_factor_start(&factor, row) - span.first, 0);
-        int32_t length = (int32_t)rt_min(factor_length(&factor, row), span.count);
-        int32_t tuples = counts[i] * length;
-        pair_row(starts[i] << 16 | (int32_t)first, length, tuples, pairings + total);
-        starts[i] = total;
-        counts[i] = tuples;
+    int32_t total = 0;
+    for (rt_tile_row *live = tile->live, *end = tile->live_end; live < end; live++) {
+        rt_int first = rt_max(rt_factor_start(&factor, live->row) - span.first, 0);
+        int32_t length = (int32_t)rt_min(factor_length(&factor, live->row), span.count);
+        int32_t tuples = live->prefixes * length;
+        pair_row(live->first_prefix << 16 | (int32_t)first, length, tuples, pairings + total);
+        live->first_prefix = total;
+        live->prefixes = tuples;
         total += tuples;
     }
+    memset(pairings + total, 0, RT_TILE_SPARE * sizeof *pairings);
     return total;
 }
 

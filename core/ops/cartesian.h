@@ -7,6 +7,7 @@
 #include "core/tensor/builder.h"
 
 #define RT_TILE_SIZE 2048 /* the most tuples in a tile, and the most values of one input */
+#define RT_TILE_SPARE 3   /* places after a tile's values or pairings that a kernel may use */
 #define RT_STRIPES 64
 
 /* One input, as a list of ints or strings for every row. */
@@ -50,6 +51,11 @@ typedef struct rt_tile_span {
     bool fresh;  /* the tile before used others */
 } rt_tile_span;
 
+/* A row of a tile that has tuples, and its prefixes so far. */
+typedef struct rt_tile_row {
+    int32_t row, first_prefix, prefixes;
+} rt_tile_row;
+
 typedef struct rt_tile {
     const rt_cartesian *product;
     rt_tile_span *spans;
@@ -57,13 +63,14 @@ typedef struct rt_tile {
 
     rt_int row, rows, end_row;
     rt_int done_in_row;
-    int32_t *prefix_starts, *prefix_counts; /* for each row */
+    rt_tile_row *live, *live_end;
 } rt_tile;
 
 /* What rt_start_tiles allocates, in two pieces. */
 static inline rt_int rt_tile_bytes(const rt_cartesian *product)
 {
-    return product->count * (rt_int)sizeof(rt_tile_span) + 8LL * RT_TILE_SIZE;
+    return product->count * (rt_int)sizeof(rt_tile_span) +
+           RT_TILE_SIZE * (rt_int)sizeof(rt_tile_row);
 }
 
 rt_status rt_start_tiles(rt_context *context, const rt_cartesian *product, rt_int first_stripe,

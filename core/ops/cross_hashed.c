@@ -1,110 +1,154 @@
 /* A tuple's hash starts as the key, and takes in each value's fingerprint by TensorFlow's
  * FingerprintCat64. That falls into two halves: one that depends on the value alone, done once for
  * each value, and one that is done once for each distinct prefix. */
+#include "core/ops/buckets.h"
 #include "core/ops/cartesian.h"
 #include "core/ops/cross.h"
 #include "core/ops/fingerprint.h"
 #include "core/simd/dispatch.h"
 #include "core/tensor/parallel.h"
+#include "core/tensor/types.h"
 
+#define FEW_TUPLES 64
 #define CHAIN_FACTOR 0xc6a4a7935bd1e995ULL
 
 typedef struct hashed_cross {
     rt_cartesian product;
     rt_buckets buckets;
     uint64_t key;
+    uint64_t factor; /* as a constant, gcc would multiply vectors by it in 30 shifts and adds */
 } hashed_cross;
 
-RT_INLINE uint64_t chain_link(uint64_t fingerprint)
+typedef struct chain_scratch {
+    rt_pairing *pairings;
+    uint64_t *links, *paired, *hashes;
+} chain_scratch;
+
+RT_INLINE uint64_t chain_link(uint64_t fingerprint, uint64_t factor)
 {
-    return CHAIN_FACTOR ^ (rt_fold_high_bits(fingerprint * CHAIN_FACTOR) * CHAIN_FACTOR);
+    return factor ^ (rt_fold_high_bits(fingerprint * factor) * factor);
 }
 
-RT_INLINE uint64_t chain_extend(uint64_t hash, uint64_t link)
+/* Given the xor of a prefix's hash and a value's link. */
+RT_INLINE uint64_t chain_hash(uint64_t paired, uint64_t factor)
 {
-    return rt_fold_high_bits(rt_fold_high_bits((hash ^ link) * CHAIN_FACTOR) * CHAIN_FACTOR);
+    return rt_fold_high_bits(rt_fold_high_bits(paired * factor) * factor);
 }
 
-/* The values of the first input are prefixes at once, so `leading` chains them to the key. */
-RT_INLINE uint64_t chain_entry(uint64_t fingerprint, bool leading, uint64_t key)
+/* The values of input 0 are prefixes at once, so they are chained to the key too. */
+RT_INLINE rt_status link_values(rt_context *context, const hashed_cross *cross, int k,
+                                const rt_tile_span *span, uint64_t *links)
 {
-    return leading ? chain_extend(key, chain_link(fingerprint)) : chain_link(fingerprint);
-}
+    const rt_tensor *x = cross->product.factors[k].x;
+    if (x->type == RT_TEXT)
+        RT_TRY(rt_fingerprint_strings(context, x, span->first, span->count, links));
+    else /* an int is its own fingerprint */
+        rt_convert(RT_INT64, links, x->type, rt_values_from(x, span->first), span->count);
 
-/* An int is its own fingerprint. */
-RT_INLINE void link_ints(rt_type type, const void *values, const rt_tile_span *span, bool leading,
-                         uint64_t key, uint64_t *links)
-{
-    for (rt_int i = 0, first = span->first, count = span->count; i < count; i++)
-        links[i] = chain_entry((uint64_t)rt_read_int(type, values, first + i), leading, key);
-}
-
-RT_INLINE rt_status link_values(rt_context *context, const rt_tensor *x, const rt_tile_span *span,
-                                bool leading, uint64_t key, uint64_t *links)
-{
-    if (x->type != RT_TEXT) {
-        RT_FOR_INT_TYPE(x->type, link_ints, x->values, span, leading, key, links);
-        return RT_OK;
-    }
-    for (rt_int i = 0, first = span->first, count = span->count; i < count; i++) {
-        uint64_t fingerprint;
-        RT_TRY(rt_fingerprint(context, rt_text_at(x, first + i), &fingerprint));
-        links[i] = chain_entry(fingerprint, leading, key);
-    }
+    uint64_t factor = cross->factor, key = cross->key;
+    for (rt_int i = 0, count = rt_whole_lanes(span->count); i < count; i++)
+        links[i] = k ? chain_link(links[i], factor)
+                     : chain_hash(key ^ chain_link(links[i], factor), factor);
     return RT_OK;
 }
 
-RT_INLINE uint64_t chain_pairing(rt_pairing pairing, const uint64_t *prefixes,
-                                 const uint64_t *links)
+/* Picking is scalar work and hashing is vector work, so each has its own loop. */
+RT_INLINE void extend_prefixes(const chain_scratch *scratch, const uint64_t *prefixes,
+                               const uint64_t *links, rt_int count, uint64_t factor)
 {
-    return chain_extend(prefixes[rt_prefix_of(pairing)], links[rt_suffix_of(pairing)]);
+    const rt_pairing *pairings = scratch->pairings;
+    uint64_t *paired = scratch->paired;
+    for (rt_int i = 0; i < count; i += RT_HASH_LANES)
+        for (rt_int j = i; j < i + RT_HASH_LANES; j++)
+            paired[j] = prefixes[rt_prefix_of(pairings[j])] ^ links[rt_suffix_of(pairings[j])];
+    for (rt_int i = 0, lanes = rt_whole_lanes(count); i < lanes; i++)
+        scratch->hashes[i] = chain_hash(paired[i], factor);
 }
 
-/* With one input there are no pairings, and the prefixes are the tuples. */
-RT_INLINE void write_cross_ids(rt_type type, void *ids, const rt_tile *tile, rt_buckets buckets,
-                               const rt_pairing *pairings, const uint64_t *prefixes,
-                               const uint64_t *links)
+RT_INLINE rt_status hash_tile_loop(rt_context *context, const hashed_cross *cross, rt_tile *tile,
+                                   const chain_scratch *scratch)
 {
-    for (rt_int i = 0, first = tile->first_tuple, count = tile->tuples; i < count; i++) {
-        uint64_t hash = links ? chain_pairing(pairings[i], prefixes, links) : prefixes[i];
-        rt_write_int(type, ids, first + i, rt_bucket(buckets, hash));
+    const uint64_t *hashes = scratch->links;
+    for (int k = 0; k < cross->product.count; k++) {
+        uint64_t *links = scratch->links + tile->spans[k].slot;
+        if (tile->spans[k].fresh)
+            RT_TRY(link_values(context, cross, k, &tile->spans[k], links));
+        if (k) {
+            rt_int count = rt_pair_tile(tile, k, scratch->pairings);
+            extend_prefixes(scratch, hashes, links, count, cross->factor);
+            hashes = scratch->hashes;
+        }
     }
+    rt_write_buckets(cross->buckets, hashes, tile->tuples, cross->product.out, tile->first_tuple);
+    return RT_OK;
 }
+
+RT_VECTORISED(rt_status, hash_tile,
+              (rt_context * context, const hashed_cross *cross, rt_tile *tile,
+               const chain_scratch *scratch),
+              (context, cross, tile, scratch))
 
 static rt_status hash_cross_stripes(rt_context *context, const void *job, rt_int first, rt_int last)
 {
     const hashed_cross *cross = job;
     const rt_cartesian *product = &cross->product;
     rt_tile tile;
-    rt_pairing *pairings;
-    uint64_t *values, *longer;
+    chain_scratch scratch;
     RT_TRY(rt_start_tiles(context, product, first, last, &tile));
-    RT_ALLOC(context, pairings, product->tile_size);
-    RT_ALLOC(context, values, product->tile_values + (product->count > 2) * product->tile_size);
-    longer = values + product->tile_values;
-
+    RT_ALLOC(context, scratch.pairings, product->tile_size);
+    RT_ALLOC(context, scratch.links, product->tile_values);
+    RT_ALLOC(context, scratch.paired, product->tile_size);
+    scratch.hashes = scratch.paired;
+    if (product->count > 2)
+        RT_ALLOC(context, scratch.hashes, product->tile_size);
     while (rt_next_tile(&tile)) {
-        if (tile.spans[0].fresh)
-            RT_TRY(link_values(context, product->factors->x, tile.spans, true, cross->key, values));
-        const uint64_t *prefixes = values;
-        uint64_t *links = NULL;
-        for (int k = 1; k < product->count; k++) {
-            links = values + tile.spans[k].slot;
-            if (tile.spans[k].fresh)
-                RT_TRY(
-                    link_values(context, product->factors[k].x, &tile.spans[k], false, 0, links));
-            rt_int count = rt_pair_tile(&tile, k, pairings);
-            if (k == product->count - 1)
-                break;
-            /* Backwards, so that each prefix is used up before its place is taken. */
-            while (count--)
-                longer[count] = chain_pairing(pairings[count], prefixes, links);
-            prefixes = longer;
-        }
-        RT_FOR_INT_TYPE(product->out->tensor.type, write_cross_ids, product->out->values, &tile,
-                        cross->buckets, pairings, prefixes, links);
+        RT_TRY(hash_tile(context, cross, &tile, &scratch));
         RT_TRY(rt_poll(context, product->count * product->tile_size));
     }
+    return RT_OK;
+}
+
+/* The number of tuples, if the inputs are flat lists or scalars that make only a few, or else -1.
+ */
+static rt_int count_few_tuples(const rt_tensor *const *inputs, int count, int *rank)
+{
+    rt_int tuples = 1;
+    for (int k = 0; k < count; k++) {
+        const rt_tensor *x = inputs[k];
+        tuples *= x->count;
+        *rank |= x->rank;
+        if (*rank > 1 || x->sparse || rt_is_float(x->type) || tuples > FEW_TUPLES)
+            return -1;
+    }
+    return tuples;
+}
+
+/* A table row's cross is done before tiles would have been set up. */
+static rt_status hash_few_tuples(rt_context *context, const rt_tensor *const *inputs, int count,
+                                 const hashed_cross *cross, const rt_builder *out)
+{
+    uint64_t links[FEW_TUPLES], hashes[FEW_TUPLES];
+    rt_int prefixes = 1;
+    hashes[0] = cross->key;
+    for (int k = 0; k < count; k++) {
+        const rt_tensor *x = inputs[k];
+        rt_int length = x->count;
+        for (rt_int j = 0; j < length; j++) {
+            if (x->type == RT_TEXT)
+                RT_TRY(rt_fingerprint(context, rt_text_at(x, j), &links[j]));
+            else
+                links[j] = (uint64_t)rt_int_at(x, j);
+            links[j] = chain_link(links[j], CHAIN_FACTOR);
+        }
+        /* Backwards, so that each prefix is used up before its place is taken. */
+        for (rt_int tuple = prefixes * length, i = prefixes - 1, j = length - 1; tuple--;) {
+            hashes[tuple] = chain_hash(hashes[i] ^ links[j], CHAIN_FACTOR);
+            i -= j == 0;
+            j += (length & -(rt_int)(j == 0)) - 1;
+        }
+        prefixes *= length;
+    }
+    rt_write_buckets(cross->buckets, hashes, prefixes, out, 0);
     return RT_OK;
 }
 
@@ -120,12 +164,22 @@ rt_status rt_cross_hashed(rt_context *context, const rt_tensor *const *inputs, i
     const rt_cartesian *product = &cross.product;
     cross.buckets = rt_buckets_of(buckets);
     cross.key = key;
+    cross.factor = CHAIN_FACTOR;
+    int rank = 0;
+    rt_int few = count_few_tuples(inputs, count, &rank);
+    if (few >= 0) {
+        rt_start(out, rt_int_type(buckets - 1));
+        if (rank)
+            rt_add_uniform(out, few);
+        RT_TRY(rt_reserve(context, out, 0));
+        return few ? hash_few_tuples(context, inputs, count, &cross, out) : RT_OK;
+    }
     RT_TRY(
         rt_plan_cartesian(context, inputs, count, rt_int_type(buckets - 1), &cross.product, out));
     RT_TRY(rt_reserve(context, out, 0));
     if (!product->tuples)
         return RT_OK;
-    rt_int scratch = rt_tile_bytes(product) + 8 * product->tile_values + 12 * product->tile_size;
+    rt_int scratch = rt_tile_bytes(product) + 8 * product->tile_values + 20 * product->tile_size;
     return rt_parallel(context, hash_cross_stripes, &cross, product->stripes,
                        product->tuples * count, scratch);
 }

@@ -179,11 +179,11 @@ static rt_status write_cross_stripes(rt_context *context, const void *job, rt_in
     rt_pairing *pairings;
     RT_TRY(rt_start_tiles(context, product, first, last, &tile));
     RT_ALLOC(context, pieces, product->count);
-    RT_ALLOC(context, text, product->tile_values + product->count); /* each input may overrun */
+    RT_ALLOC(context, text, product->tile_values);
     RT_ALLOC(context, sizes, product->tile_values);
     RT_ALLOC(context, pairings, (product->count - 1) * product->tile_size);
     for (int k = 0; k < product->count; k++)
-        pieces[k] = (cross_pieces){text + tile.spans[k].slot + k, sizes + tile.spans[k].slot,
+        pieces[k] = (cross_pieces){text + tile.spans[k].slot, sizes + tile.spans[k].slot,
                                    pairings + rt_max(k - 1, 0) * product->tile_size};
 
     rt_int position = cross->first_byte[first];
@@ -206,7 +206,7 @@ rt_status rt_cross_text(rt_context *context, const rt_tensor *const *inputs, int
     if (!product->tuples)
         return RT_OK;
     rt_int scratch = rt_tile_bytes(product) + (PIECE_SIZE + 4) * product->tile_values +
-                     count * ((rt_int)sizeof(cross_pieces) + PIECE_SIZE + 4 * product->tile_size);
+                     count * ((rt_int)sizeof(cross_pieces) + 4 * product->tile_size);
     return rt_parallel(context, write_cross_stripes, &cross, product->stripes,
                        product->tuples * count, scratch);
 }

@@ -111,6 +111,20 @@ static void move_bag_window(const bag_job *job, rt_int first, bag_window *window
             rt_load(job->weights, first, count, job->out->tensor.type, window->weight_block);
 }
 
+/* Rows are fetched well ahead of their use, since a large table is not in the cache. */
+RT_INLINE void prefetch_bag_rows(const bag_job *job, const bag_window *window, rt_int first,
+                                 rt_int count)
+{
+    rt_int row_bytes = job->width * rt_width(job->table->type), last = rt_min(row_bytes, 512) - 1;
+    for (rt_int at = first, end = rt_min(first + count, window->end); at < end; at++) {
+        const char *row =
+            (const char *)job->table->values + window->ids[at - window->first] * row_bytes;
+        for (rt_int byte = 0; byte < last; byte += 64)
+            RT_PREFETCH(row + byte);
+        RT_PREFETCH(row + last);
+    }
+}
+
 /* A table of ints is converted a run at a time. */
 static void convert_bag_rows(const bag_job *job, rt_int column, double *rows, int32_t *ids,
                              bag_run *run)
@@ -154,6 +168,7 @@ RT_INLINE rt_status pool_bag(rt_type type, rt_context *context, const bag_job *j
         count = rt_min(end - at, BAG_RUN - BAG_GROUP + singles);
         if (at < window->first || at + count > window->end)
             move_bag_window(job, at, window);
+        prefetch_bag_rows(job, window, at + BAG_LOOKAHEAD, count);
         bag_run run = {.table = (const char *)job->table->values + column * size,
                        .ids = window->ids + (at - window->first),
                        .count = count,

@@ -1,11 +1,12 @@
 #include "core/ops/hashing.h"
 
 #include "core/formats/number.h"
+#include "core/ops/buckets.h"
 #include "core/ops/fingerprint.h"
 #include "core/tensor/parallel.h"
 #include "core/tensor/types.h"
 
-#define HASHING_BLOCK 64
+#define LONGEST_INT_TEXT 20
 
 typedef struct hashing_job {
     const rt_tensor *x;
@@ -13,42 +14,34 @@ typedef struct hashing_job {
     rt_builder *out;
 } hashing_job;
 
-/* A block is printed before any is hashed, since reading bytes just written stalls the processor.
- */
 static rt_status fingerprint_digits(rt_context *context, const rt_tensor *x, rt_int first,
                                     rt_int count, uint64_t *hashes)
 {
-    char digits[HASHING_BLOCK][RT_NUMBER_ROOM];
-    int sizes[HASHING_BLOCK];
+    char digits[RT_BLOCK * LONGEST_INT_TEXT + RT_NUMBER_ROOM];
+    int32_t offsets[RT_BLOCK + 1], size = 0;
+    offsets[0] = 0;
     for (rt_int i = 0; i < count; i++)
-        sizes[i] = rt_print_int(rt_int_at(x, first + i), digits[i]);
-    for (rt_int i = 0; i < count; i++)
-        RT_TRY(rt_fingerprint(context, (rt_string){digits[i], sizes[i]}, &hashes[i]));
-    return RT_OK;
-}
-
-RT_INLINE void write_buckets(rt_type type, void *ids, rt_int first, rt_int count,
-                             const uint64_t *hashes, rt_buckets buckets)
-{
-    for (rt_int i = 0; i < count; i++)
-        rt_write_int(type, ids, first + i,
-                     buckets.count ? rt_bucket(buckets, hashes[i]) : (rt_int)hashes[i]);
+        offsets[i + 1] = size += rt_print_int(rt_int_at(x, first + i), digits + size);
+    rt_tensor printed;
+    rt_view_numbers(&printed, RT_TEXT, digits, count);
+    printed.offsets = offsets;
+    printed.limit = digits + sizeof digits;
+    return rt_fingerprint_strings(context, &printed, 0, count, hashes);
 }
 
 static rt_status hash_value_range(rt_context *context, const void *task, rt_int first, rt_int last)
 {
     const hashing_job *job = task;
-    uint64_t hashes[HASHING_BLOCK];
-    for (; first < last; first += HASHING_BLOCK) {
-        rt_int count = rt_min(last - first, HASHING_BLOCK);
-        if (job->x->type == RT_TEXT) {
-            for (rt_int i = 0; i < count; i++)
-                RT_TRY(rt_fingerprint(context, rt_text_at(job->x, first + i), &hashes[i]));
-        } else {
-            RT_TRY(fingerprint_digits(context, job->x, first, count, hashes));
-        }
-        RT_FOR_INT_TYPE(job->out->tensor.type, write_buckets, job->out->values, first, count,
-                        hashes, job->buckets);
+    uint64_t hashes[RT_BLOCK];
+    for (; first < last; first += RT_BLOCK) {
+        rt_int count = rt_min(last - first, RT_BLOCK);
+        RT_TRY(job->x->type == RT_TEXT
+                   ? rt_fingerprint_strings(context, job->x, first, count, hashes)
+                   : fingerprint_digits(context, job->x, first, count, hashes));
+        if (job->buckets.count)
+            rt_write_buckets(job->buckets, hashes, count, job->out, first);
+        else
+            memcpy((rt_int *)job->out->values + first, hashes, (size_t)count * sizeof *hashes);
         RT_TRY(rt_poll(context, 4 * count));
     }
     return RT_OK;
