@@ -96,6 +96,7 @@ static void call_value(sqlite3_context *sql, bool last)
     sql_open_frame(&frame, sqlite3_user_data(sql));
     aggregate_group *group;
     rt_status status = join_group(&frame, sql, &group);
+    frame.call.last = last;
     if (status == RT_OK)
         status = return_group(&frame, sql, group);
     if (status != RT_OK)

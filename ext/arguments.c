@@ -1,6 +1,7 @@
 #include "ext/arguments.h"
 
 #include "core/tensor/blob.h"
+#include "core/tensor/shape.h"
 
 rt_status sql_read_tensor(rt_context *context, const rt_value *value, const char *name,
                           const rt_read_options *options, rt_builder *out)
@@ -29,6 +30,7 @@ rt_status sql_view_tensor(rt_context *context, const rt_value *value, const char
     RT_TRY(sql_read_tensor(context, value, name, &(rt_read_options){RT_EMPTY}, read));
     rt_settle(read);
     rt_copy_view(view, &read->tensor);
+    rt_drop_even_splits(view);
     view->plain = view->rank == 0 && view->type != RT_TEXT;
     return RT_OK;
 }

@@ -34,6 +34,12 @@ typedef struct sql_parameter {
     unsigned flags; /* a kind, and any flags */
 } sql_parameter;
 
+/* The last parameter of an aggregate that sorts its rows. */
+#define SQL_SORT_KEYS                                                                              \
+    {                                                                                              \
+        "key", SQL_ANY | SQL_OPTIONAL | SQL_REPEATED | SQL_NULLABLE                                \
+    }
+
 typedef enum {
     SQL_RETURNS_TENSOR,      /* rank 0 becomes a plain SQL value. The function also works in FROM */
     SQL_RETURNS_TENSOR_BLOB, /* the same, but a blob at rank 0 too */
@@ -61,10 +67,18 @@ typedef struct sql_call {
 
     void *state;      /* an aggregate's, zeroed at first */
     rt_arena *memory; /* lasts as long as the state */
+    bool last;        /* the aggregate's body will not run again */
 } sql_call;
 
 typedef rt_status sql_body(const sql_call *call, rt_builder *result);
 typedef rt_status sql_step(const sql_call *call);
+
+/* The body of a function that differs from its argument only in how it is returned. */
+static inline rt_status sql_first_argument(const sql_call *call, rt_builder *result)
+{
+    rt_borrow(result, call->args[0]);
+    return RT_OK;
+}
 
 /* Every aggregate is a window function too, so its body leaves the state usable. The body gets no
  * arguments, and may run before any step. */

@@ -116,10 +116,7 @@ static rt_status run_function(function_cursor *cursor, int count, sqlite3_value 
         cursor->tensor = frame->call.args[0];
         return RT_OK;
     }
-    if (body)
-        RT_TRY(body(&frame->call, &cursor->result));
-    else
-        rt_borrow(&cursor->result, frame->call.args[0]);
+    RT_TRY((body ? body : sql_first_argument)(&frame->call, &cursor->result));
     if (cursor->result.null)
         return RT_OK;
     rt_string blob;

@@ -126,3 +126,54 @@ bool rt_has_nan(rt_type type, const void *values, rt_int count)
 {
     return has_nan(type, values, count);
 }
+
+/* Floats as their bits: the type, infinity, the one NaN, and all but the sign. */
+#define EACH_FLOAT_AS_BITS(X)                                                                      \
+    X(RT_FLOAT32, int32_t, 0x7F800000, 0x7FC00000, INT32_MAX)                                      \
+    X(RT_FLOAT64, int64_t, 0x7FF0000000000000, 0x7FF8000000000000, INT64_MAX)
+
+RT_INLINE bool has_other_nan_loop(rt_type type, const void *values, rt_int count)
+{
+    switch (type) {
+#define OTHER_NAN_IN(code, T, infinity, nan, magnitude)                                            \
+    case code: {                                                                                   \
+        typedef T aliased __attribute__((may_alias));                                              \
+        const aliased *bits = values;                                                              \
+        T found = 0;                                                                               \
+        for (rt_int i = 0; i < count; i++)                                                         \
+            found |= (bits[i] & (magnitude)) > (infinity) ? bits[i] ^ (nan) : 0;                   \
+        return found;                                                                              \
+    }
+    default:
+        EACH_FLOAT_AS_BITS(OTHER_NAN_IN)
+    }
+}
+RT_VECTORISED(bool, has_other_nan, (rt_type type, const void *values, rt_int count),
+              (type, values, count))
+
+bool rt_has_other_nan(rt_type type, const void *values, rt_int count)
+{
+    return has_other_nan(type, values, count);
+}
+
+RT_INLINE void replace_nans_loop(rt_type type, void *values, rt_int count)
+{
+    switch (type) {
+#define REPLACE_NANS(code, T, infinity, nan, magnitude)                                            \
+    case code: {                                                                                   \
+        typedef T aliased __attribute__((may_alias));                                              \
+        aliased *bits = values;                                                                    \
+        for (rt_int i = 0; i < count; i++)                                                         \
+            bits[i] = (bits[i] & (magnitude)) > (infinity) ? (nan) : bits[i];                      \
+        return;                                                                                    \
+    }
+    default:
+        EACH_FLOAT_AS_BITS(REPLACE_NANS)
+    }
+}
+RT_VECTORISED_VOID(replace_nans, (rt_type type, void *values, rt_int count), (type, values, count))
+
+void rt_mend_nans(rt_type type, void *values, rt_int count)
+{
+    replace_nans(type, values, count);
+}

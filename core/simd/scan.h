@@ -26,4 +26,8 @@ void rt_break_ties(rt_type type, const void *values, rt_int pairs, int8_t *order
 
 bool rt_has_nan(rt_type type, const void *values, rt_int count);
 
+/* The one NaN is quiet and positive, with no payload. These find, and replace, every other. */
+bool rt_has_other_nan(rt_type type, const void *values, rt_int count);
+void rt_mend_nans(rt_type type, void *values, rt_int count);
+
 #endif

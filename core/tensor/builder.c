@@ -87,6 +87,15 @@ rt_status rt_reserve(rt_context *context, rt_builder *out, rt_int text_bytes)
     return RT_OK;
 }
 
+rt_status rt_reserve_copy(rt_context *context, rt_builder *out, const rt_tensor *x)
+{
+    bool text = x->type == RT_TEXT;
+    RT_TRY(rt_reserve(context, out, text ? rt_value_bytes(x) : 0));
+    out->verbatim = true;
+    RT_TRY(rt_move(context, out->values, x->values, rt_value_bytes(x)));
+    return text ? rt_move(context, out->offsets, x->offsets, 4 * (x->count + 1)) : RT_OK;
+}
+
 static rt_status widen_result(rt_context *context, rt_builder *out, rt_type type, rt_int written)
 {
     rt_type old_type = out->tensor.type;

@@ -93,6 +93,9 @@ rt_status rt_check_result(rt_context *context, const rt_builder *out, rt_int tex
 /* Allocates the described result. An untyped result that has scalars becomes int. */
 rt_status rt_reserve(rt_context *context, rt_builder *out, rt_int text_bytes);
 
+/* Reserves, and copies in the scalars of x, whose type the result has. */
+rt_status rt_reserve_copy(rt_context *context, rt_builder *out, const rt_tensor *x);
+
 /* In place of rt_reserve: the scalars of the result are those of x. */
 static inline void rt_borrow_values(rt_builder *out, const rt_tensor *x)
 {

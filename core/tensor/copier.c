@@ -3,6 +3,7 @@
 #include "core/tensor/copier.h"
 
 #include "core/simd/dispatch.h"
+#include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
 #define LONG_RUN 2048 /* bytes, or lists, beyond which a run is copied on its own */
@@ -13,20 +14,6 @@ static inline rt_dim level_of(const rt_copier *copier, const rt_tensor *source, 
     if (level < copier->item_rank)
         return source->dims[source->rank - copier->item_rank + level];
     return (rt_dim){{source->offsets}, 0, 0}; /* no splits in an untyped source */
-}
-
-/* Splits for `count` lists that start at `first` in `dim`, and at `base` in the result. */
-static rt_status rebase_splits(rt_context *context, int32_t *restrict to, const rt_dim *dim,
-                               rt_int first, rt_int count, rt_int base)
-{
-    rt_int shift = base - rt_split(dim, first);
-    for (rt_int done = 0; done < count; done += LONG_RUN) {
-        rt_int last = rt_min(count, done + LONG_RUN);
-        for (rt_int i = done; i < last; i++)
-            to[i] = (int32_t)(rt_split(dim, first + i + 1) + shift);
-        RT_TRY(rt_poll(context, last - done));
-    }
-    return RT_OK;
 }
 
 /* Unsigned, since the lanes past a run may hold anything. */
@@ -54,7 +41,7 @@ RT_INLINE rt_status descend_runs_loop(rt_copier *copier, int level, int runs)
                 done += 16;
             } while (done < count);
         } else if (to) {
-            RT_TRY(rebase_splits(copier->context, to + lists + 1, &dim, first, count, items));
+            RT_TRY(rt_shift_splits(copier->context, to + lists + 1, &dim, first, count, items));
         }
         copier->first[i] = (int32_t)start;
         copier->count[i] = (int32_t)(end - start);
@@ -241,9 +228,11 @@ static rt_status describe_items(rt_copier *copier, const rt_copy_plan *plan, rt_
     }
     if (measured) {
         RT_TRY(rt_check_shape(copier->context, out));
-        /* Each string has an offset, so too many are refused before they are walked. */
-        if (with_text && plan->item_rank == 0)
-            RT_TRY(rt_check_result(copier->context, out, 0));
+        /* The first ragged level has a split for each list, so too many are refused unwalked. */
+        rt_int lists = out->tensor.count;
+        for (int level = 0; level < plan->item_rank && lengths[level] >= 0; level++)
+            lists = rt_size_product(lists, lengths[level]);
+        RT_TRY(rt_check_bytes(copier->context, rt_size_product(lists, 4)));
         RT_TRY(run_selection(copier, plan, false));
     }
     copier->capacity[0] = out->tensor.count;

@@ -5,8 +5,6 @@
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
-#include <math.h>
-
 /* Stops as soon as a value needs the width that they all have, which is usually at once. */
 RT_INLINE rt_status tightest_type(rt_context *context, const rt_tensor *x, rt_type *type)
 {
@@ -25,35 +23,17 @@ RT_INLINE rt_status tightest_type(rt_context *context, const rt_tensor *x, rt_ty
 /* Writes the one NaN over every other. With NULL `values`, only finds whether there is another. */
 static rt_status mend_nans(rt_context *context, const rt_tensor *x, char *values, bool *found)
 {
-    static const uint32_t single = 0x7FC00000;
-    static const uint64_t wide = 0x7FF8000000000000;
-    const void *nan = x->type == RT_FLOAT32 ? (const void *)&single : &wide;
-    rt_int width = rt_width(x->type);
     *found = false;
     for (rt_int first = 0; first < x->count; first += RT_BLOCK) {
-        rt_int last = rt_min(first + RT_BLOCK, x->count);
-        RT_TRY(rt_poll(context, RT_BLOCK));
-        if (!rt_has_nan(x->type, rt_values_from(x, first), last - first))
-            continue;
-        for (rt_int i = first; i < last; i++) {
-            if (!isnan(rt_float_at(x, i)) || memcmp(rt_values_from(x, i), nan, (size_t)width) == 0)
-                continue;
+        rt_int count = rt_min(RT_BLOCK, x->count - first);
+        if (rt_has_other_nan(x->type, rt_values_from(x, first), count)) {
             *found = true;
             if (values)
-                memcpy(values + i * width, nan, (size_t)width);
+                rt_mend_nans(x->type, values + first * rt_width(x->type), count);
         }
+        RT_TRY(rt_poll(context, count));
     }
     return RT_OK;
-}
-
-static void drop_even_splits(rt_tensor *x)
-{
-    for (int d = 1; d < x->rank && !x->sparse; d++) {
-        rt_dim *dim = &x->dims[d];
-        rt_int length = dim->splits ? rt_even_length(dim->splits, rt_items(x, d)) : -1;
-        if (length >= 0)
-            *dim = (rt_dim){{NULL}, length, dim->items};
-    }
 }
 
 static void write_header(const rt_tensor *x, const rt_layout *layout, char *blob)
@@ -100,7 +80,7 @@ rt_status rt_finish(rt_context *context, rt_builder *out, rt_string *result)
     if (!in_place)
         RT_TRY(rt_check_shape(context, out));
     rt_settle(out);
-    drop_even_splits(x);
+    rt_drop_even_splits(x);
     rt_type written = x->type, type;
     RT_TRY(tightest_type(context, x, &type));
     x->type = type;
@@ -137,7 +117,7 @@ rt_status rt_is_canonical(rt_context *context, const rt_tensor *x, bool *canonic
 {
     rt_tensor tight;
     rt_copy_view(&tight, x);
-    drop_even_splits(&tight);
+    rt_drop_even_splits(&tight);
     RT_TRY(tightest_type(context, x, &tight.type));
     bool other_nan = false;
     if (rt_is_float(x->type))

@@ -46,6 +46,16 @@ rt_int rt_even_length(const int32_t *splits, rt_int lists)
     return length;
 }
 
+void rt_drop_even_splits(rt_tensor *x)
+{
+    for (int d = 1; d < x->rank && !x->sparse; d++) {
+        rt_dim *dim = &x->dims[d];
+        rt_int length = dim->splits ? rt_even_length(dim->splits, rt_items(x, d)) : -1;
+        if (length >= 0)
+            *dim = (rt_dim){{NULL}, length, dim->items};
+    }
+}
+
 rt_status rt_need_dense(rt_context *context, const rt_tensor *x, const char *name, rt_int *shape)
 {
     for (int d = 0; d < x->rank; d++) {
@@ -82,6 +92,20 @@ rt_int rt_list_of(const rt_tensor *x, int dimension, rt_int item)
             high = middle;
     }
     return low;
+}
+
+rt_status rt_shift_splits(rt_context *context, int32_t *to, const rt_dim *dim, rt_int first,
+                          rt_int count, rt_int base)
+{
+    const rt_dim from = *dim;
+    rt_int shift = base - rt_split(&from, first);
+    for (rt_int done = 0; done < count; done += RT_SCAN_STEP) {
+        rt_int last = rt_min(count, done + RT_SCAN_STEP);
+        for (rt_int i = done; i < last; i++)
+            to[i] = (int32_t)(rt_split(&from, first + i + 1) + shift);
+        RT_TRY(rt_poll(context, last - done));
+    }
+    return RT_OK;
 }
 
 rt_int rt_first_mismatch(const rt_tensor *a, const rt_tensor *b, int dimension)

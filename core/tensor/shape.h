@@ -20,6 +20,9 @@ rt_status rt_need_list(rt_context *context, const rt_tensor *x, const char *name
 /* The common length of `lists` lists, 0 if there are none, or -1 if they differ. */
 rt_int rt_even_length(const int32_t *splits, rt_int lists);
 
+/* Makes uniform each dimension whose lists all have one length. */
+void rt_drop_even_splits(rt_tensor *x);
+
 /* Gives x's sizes, or fails, naming the argument, if lists of one dimension differ in length. */
 rt_status rt_need_dense(rt_context *context, const rt_tensor *x, const char *name, rt_int *shape);
 
@@ -28,6 +31,11 @@ rt_int rt_longest(const rt_tensor *x, int dimension);
 
 /* The list of `dimension` that holds `item`, by bisection. */
 rt_int rt_list_of(const rt_tensor *x, int dimension, rt_int item);
+
+/* Writes where `count` lists end, from list `first` on, as if they started at `base`. `to` may be
+ * an earlier part of the same splits. */
+rt_status rt_shift_splits(rt_context *context, int32_t *to, const rt_dim *dim, rt_int first,
+                          rt_int count, rt_int base);
 
 /* The first list of `dimension` whose length differs, or -1. The dimensions above must agree. */
 rt_int rt_first_mismatch(const rt_tensor *a, const rt_tensor *b, int dimension);

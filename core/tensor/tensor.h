@@ -178,7 +178,7 @@ static inline rt_int rt_value_bytes(const rt_tensor *x)
 /* `*view = *x` without the unused dimensions, which would be most of the cost of a small call. */
 static inline void rt_copy_view(rt_tensor *view, const rt_tensor *x)
 {
-    memcpy(view, x, offsetof(rt_tensor, dims) + sizeof(rt_dim));
+    memmove(view, x, offsetof(rt_tensor, dims) + sizeof(rt_dim));
     for (int d = 1; d < x->rank; d++)
         view->dims[d] = x->dims[d];
 }

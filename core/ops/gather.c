@@ -1,0 +1,249 @@
+/* The result's dimensions are params[:axis] + indices[batch_dims:] + params[axis + 1:]. Each list
+ * of params at `axis` belongs to one batch, and is indexed by all of that batch's indices.
+ *
+ * Beside a stacked argument, the other is seen as a stack of one example, and a batch or list of it
+ * is found by wrapping round. */
+#include "core/ops/gather.h"
+
+#include "core/simd/dispatch.h"
+#include "core/tensor/copier.h"
+#include "core/tensor/shape.h"
+#include "core/tensor/types.h"
+
+#define GATHER_LANES 8
+
+typedef struct gather_job {
+    rt_context *context;
+    const rt_tensor *params, *indices;
+    const rt_tensor *outer; /* params[:axis] with every example in it */
+    int axis, batch_dims;
+    bool lifted_params, lifted_indices;
+    rt_int picks;
+} gather_job;
+
+static rt_status index_outside(const gather_job *job, rt_int list, rt_int first)
+{
+    rt_int length = rt_length(&job->params->dims[job->axis], list);
+    while ((uint64_t)rt_int_at(job->indices, first) < (uint64_t)length)
+        first++;
+    rt_path index = rt_path_of(job->indices, job->indices->rank, first);
+    rt_path place = rt_path_of(job->params, job->axis, list);
+    const size_t lifted = sizeof "[0]" - 1;
+    const char *name = "params", *path = place.text + (job->lifted_params ? lifted : 0);
+    if (job->axis - job->lifted_params == 1) {
+        name = "row ";
+        place.text[strlen(place.text) - 1] = '\0';
+        path++;
+    }
+    return rt_fail(job->context, "indices%s = %lld is outside %s%s, which has %lld %s%s",
+                   index.text + (job->lifted_indices ? lifted : 0), rt_int_at(job->indices, first),
+                   name, path, length, job->axis + 1 == job->params->rank ? "value" : "row",
+                   length == 1 ? "" : "s");
+}
+
+/* Writes the positions that `count` indices name in a list, and says whether any is outside it. */
+RT_INLINE bool place_indices(rt_type type, const rt_tensor *indices, rt_int first, rt_int count,
+                             uint32_t start, uint32_t length, int32_t *restrict positions)
+{
+    const void *restrict values = (const char *)indices->values + first * rt_width(type);
+    uint32_t outside = 0;
+    if (type != RT_INT64 && count <= GATHER_LANES && first + GATHER_LANES <= indices->count) {
+        /* A fixed number of lanes, so that short lists take no branch on their length. */
+#pragma GCC unroll 1
+        for (int32_t lane = 0; lane < GATHER_LANES; lane++) {
+            uint32_t index = (uint32_t)rt_read_int(type, values, lane);
+            outside |= (uint32_t)(index >= length) & (lane < (int32_t)count);
+            positions[lane] = (int32_t)(start + index);
+        }
+        return outside;
+    }
+    for (rt_int i = 0; i < count; i++) {
+        rt_int index = rt_read_int(type, values, i);
+        outside |= type == RT_INT64 ? (uint64_t)index >= length : (uint32_t)index >= length;
+        positions[i] = (int32_t)(start + (uint32_t)index);
+    }
+    return outside;
+}
+
+/* With no copier, it only checks the indices. */
+RT_INLINE rt_status pick_indexed_as(rt_type type, rt_copier *copier, const gather_job *job)
+{
+    const rt_tensor *params = job->params, *indices = job->indices;
+    const rt_dim dim = params->dims[job->axis];
+    const int axis = job->axis, depth = job->batch_dims;
+    const rt_int batches = rt_items(job->outer, depth), own_batches = rt_items(indices, depth);
+    const rt_int own_lists = rt_items(params, axis);
+    int32_t positions[RT_BLOCK + GATHER_LANES];
+    rt_int queued = 0, list = 0, lists_end = 0, own_batch = 0, end = 0;
+
+    for (rt_int batch = 0; batch < batches; batch++) {
+        if (own_batch == own_batches)
+            own_batch = end = 0;
+        rt_int begin = end, lists = -lists_end;
+        end = rt_descend(indices, depth, indices->rank, ++own_batch);
+        lists += lists_end = rt_descend(job->outer, depth, axis, batch + 1);
+        if (!copier && !dim.splits)
+            lists = rt_min(lists, 1); /* the others have the same length */
+        for (; lists > 0; lists--, list++) {
+            list = list == own_lists ? 0 : list;
+            uint32_t start = (uint32_t)rt_split(&dim, list),
+                     length = (uint32_t)rt_length(&dim, list);
+            rt_int first = begin;
+            do {
+                rt_int count = rt_min(end - first, RT_BLOCK - queued);
+                if (place_indices(type, indices, first, count, start, length, positions + queued))
+                    return index_outside(job, list, first);
+                first += count;
+                queued += count;
+                if (queued == RT_BLOCK) {
+                    RT_TRY(copier ? rt_pick_each(copier, params, positions, queued)
+                                  : rt_poll(job->context, queued));
+                    queued = 0;
+                }
+            } while (first < end);
+            if (list % RT_BLOCK == 0)
+                RT_TRY(rt_poll(job->context, RT_BLOCK));
+        }
+    }
+    return copier ? rt_pick_each(copier, params, positions, queued) : RT_OK;
+}
+
+RT_INLINE rt_status pick_indexed_loop(rt_copier *copier, const gather_job *job)
+{
+    return RT_FOR_INT_TYPE(job->indices->type, pick_indexed_as, copier, job);
+}
+RT_VECTORISED(rt_status, pick_indexed, (rt_copier * copier, const gather_job *job), (copier, job))
+
+static rt_status select_indexed(rt_copier *copier, const void *job)
+{
+    return ((const gather_job *)job)->picks ? pick_indexed(copier, job) : RT_OK;
+}
+
+/* Picks the indices of each list's batch, for their nesting. */
+static rt_status select_batches(rt_copier *copier, const void *argument)
+{
+    const gather_job *job = argument;
+    int depth = job->batch_dims;
+    rt_int own_batches = rt_items(job->indices, depth), list = 0;
+    for (rt_int batch = 0; batch < rt_items(job->outer, depth); batch++)
+        for (rt_int end = rt_descend(job->outer, depth, job->axis, batch + 1); list < end; list++)
+            RT_TRY(rt_pick(copier, job->indices, batch % own_batches, 1));
+    return RT_OK;
+}
+
+typedef struct repeat_job {
+    rt_tensor example;
+    rt_int times;
+} repeat_job;
+
+static rt_status select_repeats(rt_copier *copier, const void *argument)
+{
+    const repeat_job *job = argument;
+    for (rt_int i = 0; i < job->times; i++)
+        RT_TRY(rt_pick(copier, &job->example, 0, 1));
+    return RT_OK;
+}
+
+/* Starts `out` with x[:rank], a lifted x being repeated for each of the `examples`. */
+static rt_status start_nesting(rt_context *context, const rt_tensor *x, int rank, bool lifted,
+                               rt_int examples, rt_builder *out)
+{
+    rt_start(out, x->type);
+    if (!lifted) {
+        rt_add_dims(out, x, 0, rank);
+        return RT_OK;
+    }
+    repeat_job job = {*x, examples};
+    job.example.rank = rank;
+    rt_add_uniform(out, examples);
+    const rt_tensor *source = &job.example;
+    return rt_copy_nesting(context, &(rt_copy_plan){&source, 1, rank - 1, select_repeats, &job},
+                           out);
+}
+
+/* Views *x as a stack of one example. */
+static rt_status lift(rt_context *context, const rt_tensor **x)
+{
+    rt_builder *lifted;
+    RT_ALLOC(context, lifted, 1);
+    rt_start(lifted, (*x)->type);
+    rt_add_uniform(lifted, 1);
+    rt_add_dims(lifted, *x, 0, (*x)->rank);
+    rt_borrow_values(lifted, *x);
+    *x = &lifted->tensor;
+    return rt_check_shape(context, lifted);
+}
+
+static rt_status resolve_dimensions(gather_job *job, const rt_gather_options *options, int skipped,
+                                    rt_tensor *rooms)
+{
+    rt_int batch_dims = options->batch_dims, axis = options->axis;
+    if (batch_dims > 0 && batch_dims < RT_MAX_RANK)
+        job->indices = rt_deepen(job->indices, batch_dims + skipped, &rooms[0]);
+    int rank = job->indices->rank - skipped;
+    if (batch_dims < -rank || batch_dims > rank)
+        return rt_fail(job->context, "batch_dims %lld is out of range for indices of rank %d",
+                       batch_dims, rank);
+    batch_dims += batch_dims < 0 ? rank : 0;
+
+    if (axis == RT_AXIS_ALL)
+        return rt_fail(job->context, "axis must be a number here, not all");
+    axis = axis == RT_UNSET ? batch_dims : axis;
+    if (axis >= -RT_MAX_RANK && axis < RT_MAX_RANK)
+        job->params =
+            rt_deepen(job->params, (axis < 0 ? batch_dims - axis : axis + 1) + skipped, &rooms[1]);
+    rank = job->params->rank - skipped;
+    if (axis < -rank || axis >= rank)
+        return rt_fail(job->context, "axis %lld is out of range for params of rank %d", axis, rank);
+    axis += axis < 0 ? rank : 0;
+    if (axis < batch_dims)
+        return rt_fail(job->context, "axis %lld is less than batch_dims %lld", axis, batch_dims);
+    job->axis = (int)axis + skipped;
+    job->batch_dims = (int)batch_dims + skipped;
+    return RT_OK;
+}
+
+rt_status rt_gather(rt_context *context, const rt_tensor *params, const rt_tensor *indices,
+                    const rt_gather_options *options, rt_builder *out)
+{
+    RT_TRY(rt_need_list(context, params, "params"));
+    RT_TRY(rt_need_ints(context, &indices, "indices"));
+    if (options->stacked_indices)
+        RT_TRY(rt_need_list(context, indices, "stacked indices"));
+    bool stacked = options->stacked_params || options->stacked_indices;
+    gather_job job = {context, params, indices,
+                      .lifted_params = stacked && !options->stacked_params,
+                      .lifted_indices = stacked && !options->stacked_indices};
+    if (job.lifted_params)
+        RT_TRY(lift(context, &job.params));
+    if (job.lifted_indices)
+        RT_TRY(lift(context, &job.indices));
+    rt_tensor rooms[2];
+    RT_TRY(resolve_dimensions(&job, options, stacked, rooms));
+
+    rt_int examples = (job.lifted_params ? indices : params)->dims[0].size;
+    RT_TRY(start_nesting(context, job.params, job.axis, job.lifted_params, examples, out));
+    job.outer = &out->tensor;
+    if (job.batch_dims) {
+        rt_builder batches;
+        RT_TRY(start_nesting(context, job.indices, job.batch_dims, job.lifted_indices, examples,
+                             &batches));
+        RT_TRY(rt_need_same_nesting(context, job.outer, "params", &batches.tensor, "indices",
+                                    job.batch_dims));
+    }
+
+    if (job.axis == job.batch_dims && !job.lifted_indices) {
+        rt_add_dims(out, job.indices, job.batch_dims, job.indices->rank);
+    } else {
+        rt_copy_plan plan = {&job.indices, 1, job.indices->rank - job.batch_dims, select_batches,
+                             &job};
+        RT_TRY(rt_copy_nesting(context, &plan, out));
+    }
+    job.picks = out->tensor.count;
+    rt_copy_plan plan = {&job.params, 1, job.params->rank - job.axis - 1, select_indexed, &job};
+    RT_TRY(rt_copy_items(context, &plan, out));
+    if (job.params->count)
+        return RT_OK;
+    /* With nothing to copy, the selection may not have run. */
+    return select_indexed(NULL, &job);
+}
