@@ -1,5 +1,7 @@
 #include "core/formats/decimal.h"
 
+#include <float.h>
+
 typedef struct decimal_wide {
     uint64_t high, low;
 } decimal_wide;
@@ -93,42 +95,23 @@ RT_INLINE uint64_t scale_to_odd(decimal_wide power, uint64_t factor)
     return product.high | (product.low > 1);
 }
 
-RT_INLINE void drop_decimal_zeros(rt_decimal *number, int zeros)
-{
-    if (number->digits % rt_powers_of_ten[zeros] == 0) {
-        number->digits /= rt_powers_of_ten[zeros];
-        number->exponent += zeros;
-    }
-}
-
 /* Giulietti's Schubfach method: scale the interval that rounds to the float so that it holds at
  * least one integer and at most one multiple of ten. All three points count in quarters. */
-static rt_decimal shortest_in_interval(uint64_t significand, int exponent, bool narrow_below)
+RT_INLINE rt_decimal shortest_in_interval(uint64_t significand, int exponent, bool narrow_below,
+                                          int scale, decimal_wide power)
 {
-    int scale = (exponent * 1262611 - (narrow_below ? 524031 : 0)) >> 22;
     int shift = exponent + floor_log2_of_power(-scale) + 1;
-    decimal_wide power = leading_bits_of_power(-scale);
     uint64_t open = significand & 1; /* ties round to the even neighbour */
     uint64_t lower = scale_to_odd(power, (4 * significand - 2 + narrow_below) << shift) + open;
     uint64_t upper = scale_to_odd(power, (4 * significand + 2) << shift) - open;
     uint64_t exact = scale_to_odd(power, 4 * significand << shift);
 
     uint64_t units = exact / 4, tens = upper / 40;
-    if (units >= 10 && 40 * tens >= lower) {
-        rt_decimal number = {tens, scale + 1};
-        if (tens % 10 == 0) {
-            drop_decimal_zeros(&number, 8);
-            drop_decimal_zeros(&number, 4);
-            drop_decimal_zeros(&number, 2);
-            drop_decimal_zeros(&number, 1);
-        }
-        return number;
-    }
     bool nearer_above = exact % 4 + units % 2 > 2;
     bool up = (4 * units < lower) | (nearer_above & (4 * units + 4 <= upper));
-    rt_decimal number = {units + up, scale};
-    drop_decimal_zeros(&number, 1);
-    return number;
+    /* A mask, since which of the two it is cannot be predicted. */
+    uint64_t shorter = 0 - (uint64_t)((units >= 10) & (40 * tens >= lower));
+    return (rt_decimal){(10 * tens & shorter) | ((units + up) & ~shorter), scale};
 }
 
 rt_decimal rt_shortest_decimal(double value, rt_type type)
@@ -142,8 +125,17 @@ rt_decimal rt_shortest_decimal(double value, rt_type type)
         memcpy(&bits, &value, sizeof value);
     uint64_t unit = 1ULL << fraction_bits, fraction = bits & (unit - 1);
     int biased = (int)(bits >> fraction_bits), normal = biased > 0;
-    return shortest_in_interval(normal ? unit | fraction : fraction, lowest + biased - normal,
-                                fraction == 0 && biased > 1);
+    uint64_t significand = normal ? unit | fraction : fraction;
+    int exponent = lowest + biased - normal;
+    bool narrow_below = fraction == 0 && biased > 1;                      /* at a power of two */
+    int scale = (exponent * 1262611 - (narrow_below ? 524031 : 0)) >> 22; /* log10 of the gap */
+    if (scale > 0 || scale <= -20)
+        return shortest_in_interval(significand, exponent, narrow_below, scale,
+                                    leading_bits_of_power(-scale));
+    /* For everyday sizes the power is exact in 64 bits, which saves most of the products. */
+    uint64_t power = rt_powers_of_ten[-scale];
+    return shortest_in_interval(significand, exponent, narrow_below, scale,
+                                (decimal_wide){power << __builtin_clzll(power), 0});
 }
 
 /* Eisel and Lemire's method, to 64 bits: the product is within 2 of the truth. */
@@ -151,6 +143,14 @@ bool rt_nearest_float(rt_decimal number, rt_type type, double *value)
 {
     if (number.exponent < -320 || number.exponent > 320)
         return false;
+    if (FLT_EVAL_METHOD == 0 && number.exponent <= 0 &&
+        number.exponent >= (type == RT_FLOAT32 ? -10 : -18) &&
+        number.digits < rt_powers_of_ten[type == RT_FLOAT32 ? 7 : 15]) {
+        /* Both are exact as floats, so only the division rounds. */
+        rt_int digits = (rt_int)number.digits, power = (rt_int)rt_powers_of_ten[-number.exponent];
+        *value = type == RT_FLOAT32 ? (float)digits / (float)power : (double)digits / (double)power;
+        return true;
+    }
     int precision = type == RT_FLOAT32 ? 24 : 53, bias = type == RT_FLOAT32 ? 127 : 1023;
     int zeros = __builtin_clzll(number.digits);
     uint64_t product =

@@ -12,7 +12,8 @@ typedef struct rt_decimal {
 
 extern const uint64_t rt_powers_of_ten[20];
 
-/* The fewest digits that read back as `value` in `type`. It is finite and above 0. */
+/* The fewest digits that read back as `value` in `type`. It is finite and above 0.
+ * There are at most 17, and zeros may follow those that count. */
 rt_decimal rt_shortest_decimal(double value, rt_type type);
 
 /* Rounds a number above 0 to `type`. False in the rare cases that need more precision: next to a

@@ -5,9 +5,29 @@ static const char escape_letters[] = "\"\\bfnrt/'av0";
 static const char escaped_bytes[] = "\"\\\b\f\n\r\t/'\a\v\0";
 enum { JSON_ESCAPES = 7 };
 
+static int utf8_continuations(uint32_t code_point)
+{
+    return (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+}
+
+const char *rt_take_utf8(const char *at, const char *end, uint32_t *code_point)
+{
+    unsigned first = (unsigned char)*at++;
+    int more = (first >= 0xc0) + (first >= 0xe0) + (first >= 0xf0);
+    if (!more || end - at < more)
+        return NULL;
+    *code_point = first & 0x7fU >> more;
+    for (int i = 0; i < more; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return NULL;
+        *code_point = *code_point << 6 | (at[i] & 0x3f);
+    }
+    return utf8_continuations(*code_point) == more && *code_point <= 0x10ffff ? at + more : NULL;
+}
+
 char *rt_put_utf8(uint32_t code_point, char *to)
 {
-    int more = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+    int more = utf8_continuations(code_point);
     *to++ = (char)((more ? 0xff80U >> more : 0) | code_point >> 6 * more);
     while (more--)
         *to++ = (char)(0x80 | (code_point >> 6 * more & 0x3f));
@@ -30,11 +50,9 @@ static rt_int escaped_code_point(const char *at, const char *end, int digits)
 static const char *skip_escaped_line_end(const char *at, const char *end)
 {
     static const char *const line_ends[] = {"\r\n", "\r", "\n", "\xe2\x80\xa8", "\xe2\x80\xa9"};
-    for (int i = 0; i < RT_COUNT_OF(line_ends); i++) {
-        rt_string line_end = rt_string_of(line_ends[i]);
-        if (end - at >= line_end.size && rt_same_string((rt_string){at, line_end.size}, line_end))
-            return at + line_end.size;
-    }
+    for (int i = 0; i < RT_COUNT_OF(line_ends); i++)
+        if (rt_starts_with((rt_string){at, end - at}, line_ends[i]))
+            return at + strlen(line_ends[i]);
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "core/formats/number.h"
 #include "core/simd/dispatch.h"
 #include "core/simd/scan.h"
+#include "core/tensor/layout.h"
 #include "core/tensor/types.h"
 
 #include <math.h>
@@ -335,6 +336,21 @@ static rt_status view_sink_values(rt_sink *sink, rt_tensor *view)
     return RT_OK;
 }
 
+/* Makes the stored values the start of the result's blob, so that rt_finish needs no second copy.
+ */
+static rt_status grow_values_into_blob(rt_sink *sink, rt_builder *out)
+{
+    rt_layout layout;
+    rt_int bytes = sink->values.size;
+    rt_plan_layout(&out->tensor, rt_ragged_dims(&out->tensor), bytes, &layout);
+    out->blob = rt_resize(&sink->context->arena, sink->values.data, bytes, layout.bytes);
+    if (!out->blob)
+        return RT_NOMEM;
+    out->tensor.values = out->values = out->blob + layout.values_start;
+    out->tensor.limit = out->blob + layout.bytes + RT_SLACK;
+    return rt_move(sink->context, out->values, out->blob, bytes);
+}
+
 rt_status rt_sink_finish(rt_sink *sink, rt_builder *out)
 {
     while (!sink->settled && sink->rank < rt_min(sink->options->ndim, RT_MAX_RANK))
@@ -354,5 +370,5 @@ rt_status rt_sink_finish(rt_sink *sink, rt_builder *out)
     rt_borrow_values(out, &values);
     out->verbatim = false;
     out->tensor.plain = sink->rank == 0 && sink->options->type == RT_EMPTY;
-    return RT_OK;
+    return sink->values.size > 1 << 16 ? grow_values_into_blob(sink, out) : RT_OK;
 }

@@ -51,11 +51,11 @@ rt_status rt_sink_string(rt_sink *sink, rt_string text, const char *limit);
 /* A string of the input that has escapes. With `raw_bytes`, \xNN is not a code point. */
 rt_status rt_sink_escaped(rt_sink *sink, rt_string text, bool raw_bytes);
 
-/* Whether a reader may append ints to the stage itself, and count them in `items`. */
-static inline bool rt_sink_takes_ints(const rt_sink *sink)
+/* Whether a reader may stage more numbers of the type so far itself, and count them in `items`. */
+static inline bool rt_sink_takes_numbers(const rt_sink *sink)
 {
-    return sink->depth == sink->rank && sink->settled && sink->type != RT_EMPTY &&
-           rt_is_int(sink->type);
+    return sink->depth == sink->rank && sink->type != RT_EMPTY && sink->settled &&
+           (rt_is_int(sink->type) || sink->has_float);
 }
 
 #endif

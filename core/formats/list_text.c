@@ -13,10 +13,33 @@ static inline char next_text_byte(const rt_sink *sink)
     return sink->at < sink->end ? *sink->at : '\0';
 }
 
+/* Text that has been through a web page or a spreadsheet has no-break spaces for some spaces. */
+static inline bool is_no_break_space(const char *at, const char *end)
+{
+    return rt_starts_with((rt_string){at, end - at}, "\xc2\xa0");
+}
+
 static inline rt_status skip_text_spaces(rt_sink *sink)
 {
-    for (; rt_is_space(next_text_byte(sink)); sink->at++)
+    for (;; sink->at++) {
+        char next = next_text_byte(sink);
+        if (next == '\xc2' && is_no_break_space(sink->at, sink->end))
+            sink->at++;
+        else if (!rt_is_space(next))
+            return RT_OK;
         RT_TRY(rt_poll(sink->context, 1));
+    }
+}
+
+static inline rt_status drop_trailing_spaces(rt_sink *sink, const char **end)
+{
+    for (; *end > sink->at; --*end) {
+        if (*end - sink->at > 1 && is_no_break_space(*end - 2, *end))
+            --*end;
+        else if (!rt_is_space((*end)[-1]))
+            break;
+        RT_TRY(rt_poll(sink->context, 1));
+    }
     return RT_OK;
 }
 
@@ -58,24 +81,34 @@ static rt_status refuse_elision(rt_sink *sink)
     return rt_sink_fail(sink, "\"...\" shows that the writer dropped values; save the whole list");
 }
 
+/* Returns the end of a number that may be staged as it is, or NULL. */
+RT_INLINE const char *scan_stageable(rt_sink *sink, bool ints, const char *at, rt_int *to)
+{
+    uint64_t word = rt_peek_word(at, sink->end);
+    int count = rt_unmarked(rt_mark_nondigits(word));
+    if (ints && count > 0 && count < 8) {
+        *to = rt_digits_value(word, count);
+        return at + count;
+    }
+    rt_value number;
+    at = rt_scan_number(at, sink->end, sink->options->type, &number);
+    if (!at || number.kind != (ints ? RT_INTEGER : RT_REAL))
+        return NULL;
+    memcpy(to, &number.integer, sizeof *to); /* or the real */
+    return at;
+}
+
 /* The bulk of most input: ",123" or ", 123" again and again. Anything else is left unread. */
-static inline bool read_run_of_ints(rt_sink *sink, char closer)
+RT_INLINE bool read_run_of_numbers(rt_sink *sink, bool ints, char closer)
 {
     const char *at = sink->at, *end = sink->end;
     rt_int *first = sink->ints + sink->staged, *to = first, *full = sink->ints + sink->stage_size;
     int gap = end - at > 1 && at[1] == ' ' ? 2 : 1;
-    for (char after = ','; after == ',' && to < full && end - at > gap;) {
-        if (gap == 2 && at[1] != ' ')
+    for (; *at == ',' && to < full && end - at > gap && (gap == 1 || at[1] == ' '); to++) {
+        const char *after = scan_stageable(sink, ints, at + gap, to);
+        if (!after || after == end || (*after != ',' && *after != closer))
             break;
-        uint64_t word = rt_peek_word(at + gap, end);
-        int count = rt_unmarked(rt_mark_nondigits(word));
-        if (count == 0 || count == 8)
-            break;
-        after = (char)(word >> 8 * count);
-        if (after != ',' && after != closer)
-            break;
-        *to++ = rt_digits_value(word, count);
-        at += gap + count;
+        at = after;
     }
     sink->at = at;
     sink->staged += (int)(to - first);
@@ -97,6 +130,9 @@ static inline rt_status read_text_separator(rt_sink *sink, char closer, char *se
                                 : closer == ')' ? "a comma or )"
                                                 : "a comma or }",
                                 next == ':' && closer == '}' ? "; an object is not a list" : "");
+    if (next != ',' && is_no_break_space(item_end, sink->end))
+        return rt_sink_fail(sink,
+                            "a no-break space may group digits, so it does not separate items");
     if (*separator && *separator != found)
         return rt_sink_fail(sink, "the list is separated by both commas and spaces");
     *separator = found;
@@ -117,8 +153,9 @@ static rt_status read_text_list(rt_sink *sink)
     RT_TRY(skip_text_spaces(sink));
     while (next_text_byte(sink) != closer) {
         RT_TRY(read_text_item(sink, closer, separator == ' '));
-        if (separator != ' ' && next_text_byte(sink) == ',' && rt_sink_takes_ints(sink) &&
-            read_run_of_ints(sink, closer))
+        if (separator != ' ' && next_text_byte(sink) == ',' && rt_sink_takes_numbers(sink) &&
+            (rt_is_int(sink->type) ? read_run_of_numbers(sink, true, closer)
+                                   : read_run_of_numbers(sink, false, closer)))
             separator = ',';
         RT_TRY(read_text_separator(sink, closer, &separator));
     }
@@ -170,7 +207,8 @@ static rt_status read_bare_word(rt_sink *sink, char closer)
     const char *at = sink->at;
     for (; at < sink->end && *at != ',' && *at != closer; at++)
         RT_TRY(rt_poll(sink->context, 1));
-    rt_string word = rt_trim((rt_string){sink->at, at - sink->at});
+    RT_TRY(drop_trailing_spaces(sink, &at));
+    rt_string word = {sink->at, at - sink->at};
     if (!word.size)
         return refuse_text_item(sink, "a value", "");
     if (closer != '}' && is_elided_word(word))
@@ -314,8 +352,7 @@ rt_status rt_read_list_text(rt_context *context, rt_string text, const char *nam
     RT_TRY(rt_sink_start(&sink, context, text, name, options));
     sink.at = rt_without_bom(text).data;
     RT_TRY(skip_text_spaces(&sink));
-    for (; sink.end > sink.at && rt_is_space(sink.end[-1]); sink.end--)
-        RT_TRY(rt_poll(context, 1));
+    RT_TRY(drop_trailing_spaces(&sink, &sink.end));
     RT_TRY(sink.at == sink.end ? rt_sink_null(&sink) : read_text_item(&sink, 0, false));
     RT_TRY(skip_text_spaces(&sink));
     if (sink.at < sink.end)

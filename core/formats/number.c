@@ -54,27 +54,41 @@ static int print_literal(const char *word, char *to)
     return (int)size;
 }
 
-/* Copies have fixed sizes, and what they bring along beyond the digits is zeros. */
+RT_INLINE void put_digit_word(uint64_t digits, char *to)
+{
+    digits |= RT_EACH_BYTE('0');
+    memcpy(to, &digits, sizeof digits);
+}
+
+/* Pads the digits to 17, one and two words of them, so that no step depends on their count. */
 static int print_decimal(rt_decimal number, char *to)
 {
-    char digits[RT_NUMBER_ROOM];
-    int count = print_magnitude(number.digits, digits), point = count + number.exponent;
-    memset(digits + count, '0', 16);
-    if (point > 0 && point <= 16) {
-        memcpy(to, digits, 16);
-        to[point] = '.';
-        memcpy(to + point + 1, digits + point, 16);
-        return 1 + (count > point ? count : point + 1);
-    }
-    if (point <= 0 && point > -4) {
-        memset(to, '0', 8);
-        to[1] = '.';
-        memcpy(to + 2 - point, digits, 17);
-        return 2 - point + count;
-    }
-    to[0] = digits[0];
-    to[1] = '.';
-    memcpy(to + 2, digits + 1, 16);
+    int length = (64 - __builtin_clzll(number.digits)) * 1233 >> 12;
+    length += number.digits >= rt_powers_of_ten[length];
+    uint64_t padded = number.digits * rt_powers_of_ten[17 - length];
+    uint32_t head = (uint32_t)(padded / 100000000);
+    uint64_t middle = spread_digits(head % 100000000), tail = spread_digits(padded % 100000000);
+    int count = tail     ? 17 - __builtin_clzll(tail) / 8
+                : middle ? 9 - __builtin_clzll(middle) / 8
+                         : 1;
+    int point = length + number.exponent;
+    bool scientific = point > 16 || point < -3;
+
+    int lead = point > 0 || scientific ? 0 : 2 - point;
+    memcpy(to, "0.000000", 8);
+    to[lead] = (char)('0' + head / 100000000);
+    put_digit_word(middle, to + lead + 1);
+    put_digit_word(tail, to + lead + 9);
+    if (lead)
+        return lead + count;
+
+    int whole = scientific ? 1 : point;
+    to[whole] = '.';
+    put_digit_word((whole > 8 ? tail : middle) >> 8 * ((whole - 1) % 8), to + whole + 1);
+    if (whole <= 8)
+        put_digit_word(tail, to + 10);
+    if (!scientific)
+        return 1 + (count > whole ? count : whole + 1);
     int size = count + (count > 1), exponent = abs(point - 1);
     size += print_literal(point > 0 ? "e+0" : "e-0", to + size) - (exponent >= 10);
     return size + print_digit_group((uint64_t)exponent, true, to + size);

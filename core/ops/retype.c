@@ -105,12 +105,17 @@ static rt_status retype_as_text(rt_context *context, const rt_tensor *x, rt_buil
     return RT_OK;
 }
 
-rt_status rt_retype(rt_context *context, const rt_tensor *x, rt_type type, rt_builder *out)
+rt_status rt_retype(rt_context *context, rt_type type, rt_builder *out)
 {
-    if (rt_is_int(type) && type != RT_EMPTY && rt_is_float(x->type))
+    rt_type old_type = out->tensor.type;
+    if (type == old_type || (rt_is_int(type) && rt_is_int(old_type) && old_type != RT_EMPTY))
+        return RT_OK;
+    /* Starting the result again leaves its old values where they are. */
+    rt_tensor source;
+    const rt_tensor *x = &source;
+    rt_copy_view(&source, &out->tensor);
+    if (rt_is_int(type) && rt_is_float(old_type)) {
         RT_TRY(rt_need_ints(context, &x, "x"));
-    if (type == RT_EMPTY || type == x->type ||
-        (rt_is_int(type) && rt_is_int(x->type) && x->type != RT_EMPTY)) {
         rt_borrow(out, x);
         return RT_OK;
     }

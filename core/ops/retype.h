@@ -7,8 +7,9 @@
 /* "int", "float32", "float64" or "text", in any case. */
 rt_status rt_find_type(rt_context *context, rt_string name, rt_type *type);
 
-/* Floats round; ints come only from whole floats; text is read strictly. Takes sparse tensors. */
-rt_status rt_retype(rt_context *context, const rt_tensor *x, rt_type type, rt_builder *out);
+/* Converts a result, which may be sparse. Floats round; ints come only from whole floats; text is
+ * read strictly. */
+rt_status rt_retype(rt_context *context, rt_type type, rt_builder *out);
 
 /* Reads strings, in order, as the numbers of a reserved result. */
 typedef struct rt_numeral_writer {

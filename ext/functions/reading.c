@@ -22,17 +22,15 @@ static rt_status call_ragged(const sql_call *call, rt_builder *result)
         options.null_fill = given->nulls;
     RT_TRY(read_type_argument(call, 1, &options.type));
 
-    rt_builder *read;
-    RT_ALLOC(call->context, read, 1);
-    RT_TRY(sql_read_tensor(call->context, &call->values[0], "x", &options, read));
-    const rt_tensor *x = &read->tensor;
-    rt_tensor deeper;
-    if (given->ndim != RT_UNSET) {
-        x = rt_deepen(x, given->ndim, &deeper);
+    RT_TRY(sql_read_tensor(call->context, &call->values[0], "x", &options, result));
+    if (given->ndim != RT_UNSET && given->ndim != result->tensor.rank) {
+        rt_tensor deeper;
+        const rt_tensor *x = rt_deepen(&result->tensor, given->ndim, &deeper);
         if (x->rank != given->ndim)
             return rt_fail(call->context, "x has rank %d, but ndim is %lld", x->rank, given->ndim);
+        rt_borrow(result, x);
     }
-    return rt_retype(call->context, x, options.type, result);
+    return options.type == RT_EMPTY ? RT_OK : rt_retype(call->context, options.type, result);
 }
 
 static rt_status call_json(const sql_call *call, rt_builder *result)
