@@ -15,7 +15,7 @@
 #define BAG_RUN 128      /* the most ids in a run, a multiple of BAG_GROUP */
 #define BAG_COLUMNS 512  /* the most columns in a run */
 #define BAG_WINDOW 1024  /* ids that are widened at a time */
-#define BAG_LOOKAHEAD 24 /* how many ids ahead rows are prefetched */
+#define BAG_LOOKAHEAD 32 /* how many ids ahead rows are prefetched */
 
 typedef struct bag_job {
     const rt_tensor *table, *ids, *weights;
@@ -35,65 +35,61 @@ typedef struct bag_run {
     void *sums;
 } bag_run;
 
-/* pool_lanes keeps a constant number of columns in registers. -0.0 changes nothing that is added
- * to it. */
-#define DEFINE_POOL_RUN(T)                                                                         \
-    RT_INLINE void pool_lanes_##T(const bag_run *run, rt_int column, int lanes)                    \
+/* Defines a function that pools as many columns as it can from `column` on, a constant number of
+ * `vectors` at a time, and returns where it stopped. Sums start at -0.0, which changes nothing. */
+#define DEFINE_POOL_COLUMNS(T, bytes)                                                              \
+    RT_INLINE rt_int pool_##T##_##bytes(const bag_run *run, rt_int column, int vectors)            \
     {                                                                                              \
-        const T *table = (const T *)run->table + column, *weights = run->weights;                  \
-        const int32_t *ids = run->ids;                                                             \
-        rt_int stride = run->stride, i = 0;                                                        \
-        T *out = (T *)run->sums + column, sums[128 / sizeof(T)], group[128 / sizeof(T)];           \
-        for (int c = 0; c < lanes; c++)                                                            \
-            sums[c] = run->resumed ? out[c] : (T)-0.0;                                             \
-        for (; i < run->singles; i++) {                                                            \
-            T weight = weights ? weights[i] : 1;                                                   \
-            for (int c = 0; c < lanes; c++)                                                        \
-                sums[c] += table[ids[i] * stride + c] * weight;                                    \
+        typedef T lanes __attribute__((vector_size(bytes), aligned(sizeof(T)), may_alias));        \
+        const rt_int step = vectors * (rt_int)(sizeof(lanes) / sizeof(T));                         \
+        const T *weights = run->weights;                                                           \
+        for (; column + step <= run->columns; column += step) {                                    \
+            const T *table = (const T *)run->table + column;                                       \
+            lanes *out = (lanes *)((T *)run->sums + column), sums[4], group[4];                    \
+            BAG_EACH_VECTOR sums[v] = run->resumed ? out[v] : -(lanes){0};                         \
+            rt_int i = 0;                                                                          \
+            for (; weights && i < run->count; i++)                                                 \
+                BAG_EACH_VECTOR sums[v] += BAG_ROW(i)[v] * weights[i];                             \
+            for (; i < run->singles; i++)                                                          \
+                BAG_EACH_VECTOR sums[v] += BAG_ROW(i)[v];                                          \
+            for (; i < run->count; i += BAG_GROUP) {                                               \
+                BAG_EACH_VECTOR group[v] = BAG_ROW(i)[v];                                          \
+                for (int j = 1; j < BAG_GROUP; j++)                                                \
+                    BAG_EACH_VECTOR group[v] += BAG_ROW(i + j)[v];                                 \
+                BAG_EACH_VECTOR sums[v] += group[v];                                               \
+            }                                                                                      \
+            BAG_EACH_VECTOR out[v] = sums[v] * (T)run->factor / (T)run->divisor;                   \
         }                                                                                          \
-        for (; i < run->count; i += BAG_GROUP) {                                                   \
-            for (int c = 0; c < lanes; c++)                                                        \
-                group[c] = table[ids[i] * stride + c];                                             \
-            for (int j = 1; j < BAG_GROUP; j++)                                                    \
-                for (int c = 0; c < lanes; c++)                                                    \
-                    group[c] += table[ids[i + j] * stride + c];                                    \
-            for (int c = 0; c < lanes; c++)                                                        \
-                sums[c] += group[c];                                                               \
-        }                                                                                          \
-        T factor = (T)run->factor, divisor = (T)run->divisor;                                      \
-        for (int c = 0; c < lanes; c++)                                                            \
-            out[c] = sums[c] * factor / divisor;                                                   \
+        return column;                                                                             \
     }
+#define BAG_EACH_VECTOR _Pragma("GCC unroll 4") for (int v = 0; v < vectors; v++)
+#define BAG_ROW(i) ((const lanes *)(table + run->ids[i] * run->stride))
 
-DEFINE_POOL_RUN(float)
-DEFINE_POOL_RUN(double)
-
-/* Pools columns from `column` on, `bytes` of them at a time, and returns where it had to stop. */
-RT_INLINE rt_int pool_columns(rt_type type, const bag_run *run, rt_int column, int bytes)
-{
-    int lanes = bytes / (int)rt_width(type);
-    for (; lanes && column + lanes <= run->columns; column += lanes) {
-        if (type == RT_FLOAT32)
-            pool_lanes_float(run, column, lanes);
-        else
-            pool_lanes_double(run, column, lanes);
-    }
-    return column;
-}
+DEFINE_POOL_COLUMNS(float, 32)
+DEFINE_POOL_COLUMNS(float, 16)
+DEFINE_POOL_COLUMNS(float, 8)
+DEFINE_POOL_COLUMNS(float, 4)
+DEFINE_POOL_COLUMNS(double, 32)
+DEFINE_POOL_COLUMNS(double, 16)
+DEFINE_POOL_COLUMNS(double, 8)
 
 RT_INLINE void pool_run(rt_type type, const bag_run *run)
 {
-    rt_int column = pool_columns(type, run, 0, 128);
-    column = pool_columns(type, run, column, 64);
-    column = pool_columns(type, run, column, 32);
-    column = pool_columns(type, run, column, 16);
-    column = pool_columns(type, run, column, 8);
-    pool_columns(type, run, column, 4);
+    bool single = type == RT_FLOAT32;
+    rt_int column = single ? pool_float_32(run, 0, 4) : pool_double_32(run, 0, 4);
+    if (column == run->columns)
+        return;
+    column = single ? pool_float_32(run, column, 2) : pool_double_32(run, column, 2);
+    column = single ? pool_float_32(run, column, 1) : pool_double_32(run, column, 1);
+    column = single ? pool_float_16(run, column, 1) : pool_double_16(run, column, 1);
+    column = single ? pool_float_8(run, column, 1) : pool_double_8(run, column, 1);
+    if (single)
+        pool_float_4(run, column, 1);
 }
 
 /* The ids and weights of a stretch of the input, in the types that a run reads. */
 typedef struct bag_window {
-    rt_int first, end;
+    rt_int first, end, fetched;
     const int32_t *ids;
     const char *weights;
     int32_t *id_block;
@@ -103,7 +99,7 @@ typedef struct bag_window {
 static void move_bag_window(const bag_job *job, rt_int first, bag_window *window)
 {
     rt_int count = rt_min(job->ids->count - first, BAG_WINDOW);
-    window->first = first;
+    window->first = window->fetched = first;
     window->end = first + count;
     window->ids = rt_load(job->ids, first, count, RT_INT32, window->id_block);
     if (job->weights)
@@ -111,23 +107,25 @@ static void move_bag_window(const bag_job *job, rt_int first, bag_window *window
             rt_load(job->weights, first, count, job->out->tensor.type, window->weight_block);
 }
 
-/* Rows are fetched well ahead of their use, since a large table is not in the cache. */
-RT_INLINE void prefetch_bag_rows(const bag_job *job, const bag_window *window, rt_int first,
-                                 rt_int count)
+/* A large table is not in the cache, so rows are fetched well ahead, and many bags' at a time. */
+RT_INLINE void prefetch_bag_rows(const bag_job *job, bag_window *window, rt_int needed)
 {
+    if (window->fetched >= needed + BAG_LOOKAHEAD)
+        return;
     rt_int row_bytes = job->width * rt_width(job->table->type), last = rt_min(row_bytes, 512) - 1;
-    for (rt_int at = first, end = rt_min(first + count, window->end); at < end; at++) {
-        const char *row =
-            (const char *)job->table->values + window->ids[at - window->first] * row_bytes;
+    rt_int at = window->fetched, end = rt_min(rt_max(at + 16, needed + BAG_LOOKAHEAD), window->end);
+    for (const char *table = job->table->values; at < end; at++) {
+        const char *row = table + window->ids[at - window->first] * row_bytes;
         for (rt_int byte = 0; byte < last; byte += 64)
             RT_PREFETCH(row + byte);
         RT_PREFETCH(row + last);
     }
+    window->fetched = at;
 }
 
 /* A table of ints is converted a run at a time. */
-static void convert_bag_rows(const bag_job *job, rt_int column, double *rows, int32_t *ids,
-                             bag_run *run)
+RT_INLINE void convert_bag_rows(const bag_job *job, rt_int column, double *rows, int32_t *ids,
+                                bag_run *run)
 {
     for (rt_int i = 0; i < run->count; i++) {
         rt_load(job->table, run->ids[i] * job->width + column, run->columns, RT_FLOAT64,
@@ -139,8 +137,8 @@ static void convert_bag_rows(const bag_job *job, rt_int column, double *rows, in
     run->stride = run->columns;
 }
 
-/* Sums floats of `type` in that type. Doubles round each product and sum as floats would. */
-RT_INLINE double round_to(rt_type type, double value)
+/* A double that is rounded after each operation gives what float32 arithmetic would. */
+RT_INLINE double round_bag_sum(rt_type type, double value)
 {
     return type == RT_FLOAT32 ? (float)value : value;
 }
@@ -150,25 +148,43 @@ RT_INLINE double add_bag_weights(rt_type type, const bag_run *run, bool squared,
     for (rt_int i = 0; i < run->count; i++) {
         double weight = type == RT_FLOAT32 ? ((const float *)run->weights)[i]
                                            : ((const double *)run->weights)[i];
-        total = round_to(type, total + (squared ? round_to(type, weight * weight) : weight));
+        total =
+            round_bag_sum(type, total + (squared ? round_bag_sum(type, weight * weight) : weight));
     }
     return total;
+}
+
+/* Sets how a bag's last run divides. `total` is the sum of the weights, or of their squares. */
+RT_INLINE void end_bag(rt_type type, const bag_job *job, rt_int length, double total, bag_run *run)
+{
+    double divisor = job->combiner == RT_COMBINE_SUM    ? length > 0
+                     : job->combiner == RT_COMBINE_MEAN ? total
+                                                        : round_bag_sum(type, sqrt(total));
+    if (divisor == 0) { /* zeros: nothing is added to the initial -0.0, and its sign is turned */
+        run->count = run->singles = 0;
+        run->resumed = false;
+        run->factor = -1;
+    } else if (!job->weights && length < 10) {
+        run->factor = 1 / divisor;
+    } else {
+        run->divisor = divisor;
+    }
 }
 
 /* Pools the ids [first, end) into `columns` sums, from `column` on. */
 RT_INLINE rt_status pool_bag(rt_type type, rt_context *context, const bag_job *job,
                              bag_window *window, rt_int first, rt_int end, rt_int column,
-                             rt_int columns, char *sums)
+                             rt_int columns, void *sums)
 {
-    rt_int size = rt_width(type), length = end - first;
+    rt_int size = rt_width(type), length = end - first, at = first;
+    rt_int singles = rt_min(length, ((length - 2) & (BAG_GROUP - 1)) + 2);
     double total = job->weights ? 0 : (double)length;
     int32_t converted_ids[BAG_RUN + 1];
-    for (rt_int at = first, count; at < end; at += count) {
-        rt_int singles = at > first ? 0 : length < 2 ? length : (length - 2) % BAG_GROUP + 2;
-        count = rt_min(end - at, BAG_RUN - BAG_GROUP + singles);
+    do {
+        rt_int count = rt_min(end - at, BAG_RUN - BAG_GROUP + singles);
         if (at < window->first || at + count > window->end)
             move_bag_window(job, at, window);
-        prefetch_bag_rows(job, window, at + BAG_LOOKAHEAD, count);
+        prefetch_bag_rows(job, window, at + count);
         bag_run run = {.table = (const char *)job->table->values + column * size,
                        .ids = window->ids + (at - window->first),
                        .count = count,
@@ -183,24 +199,16 @@ RT_INLINE rt_status pool_bag(rt_type type, rt_context *context, const bag_job *j
             convert_bag_rows(job, column, window->row_block, converted_ids, &run);
         if (job->weights) {
             run.weights = window->weights + (at - window->first) * size;
-            run.singles = count;
             total = add_bag_weights(type, &run, job->combiner == RT_COMBINE_SQRTN, total);
         }
-        if (at + count == end && job->combiner != RT_COMBINE_SUM) {
-            double divisor = round_to(type, job->combiner == RT_COMBINE_MEAN ? total : sqrt(total));
-            if (divisor == 0)
-                break;
-            bool by_reciprocal = !job->weights & (length < 10);
-            run.factor = 1 / (by_reciprocal ? divisor : 1);
-            run.divisor = by_reciprocal ? 1 : divisor;
-        }
+        at += count;
+        singles = 0;
+        if (at == end)
+            end_bag(type, job, length, total, &run);
         pool_run(type, &run);
-        RT_TRY(rt_poll(context, count * (1 + columns / 8)));
-        if (at + count == end)
-            return RT_OK;
-    }
-    memset(sums, 0, (size_t)(columns * size)); /* no ids, or weights that cancel */
-    return rt_poll(context, columns);
+        RT_TRY(rt_poll(context, (count + 1) * (1 + columns / 8)));
+    } while (at < end);
+    return RT_OK;
 }
 
 RT_INLINE rt_status pool_typed_bags(rt_type type, rt_context *context, const bag_job *job,
@@ -232,6 +240,7 @@ RT_INLINE rt_status pool_bags_loop(rt_context *context, const void *task, rt_int
     bag_window window = {.id_block = id_block};
     RT_ALLOC(context, window.weight_block, job->weights ? rt_min(job->ids->count, BAG_WINDOW) : 0);
     RT_ALLOC(context, window.row_block, bag_row_block_size(job));
+    move_bag_window(job, rt_split(&job->ids->dims[job->ids->rank - 1], first), &window);
     return job->out->tensor.type == RT_FLOAT32
                ? pool_typed_bags(RT_FLOAT32, context, job, &window, first, last)
                : pool_typed_bags(RT_FLOAT64, context, job, &window, first, last);
