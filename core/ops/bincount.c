@@ -201,6 +201,7 @@ rt_status rt_bincount(rt_context *context, const rt_tensor *x, const rt_tensor *
     plan.x = x;
     plan.weights = weights;
     plan.bins = rt_min(highest, width - 1) + 1;
+    plan.drops = highest >= width;
     plan.binary = options->binary;
     plan.rank = pooled || !x->rank ? 1 : x->rank;
     for (int axis = 0; axis < plan.rank - 1; axis++)

@@ -1,15 +1,18 @@
 /* A list is counted by sorting it and measuring the runs, or in a table if it is long beside the
- * number of bins. Either way its entries gather in a block, which is narrowed into the result. */
+ * number of bins. Either way its entries come in blocks, which are narrowed into the result. */
 #include "core/ops/count_lists.h"
 
 #include "core/ops/sort.h"
 #include "core/ops/tally.h"
+#include "core/simd/dispatch.h"
+#include "core/simd/marks.h"
 #include "core/simd/scan.h"
 #include "core/tensor/parallel.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
-#define ENTRY_BLOCK 512
+#define ENTRY_BLOCK RT_BATCH_VALUES
+#define TABLE_OVERHEAD 32 /* for each list, in the time that sorting takes for a value */
 #define MAX_COUNT_PIECES 16
 #define CACHED_BINS (1 << 20) /* a table of so many is quick to clear and to scan */
 
@@ -26,14 +29,17 @@ typedef struct count_job {
     rt_builder *out;     /* NULL while the entries are only being counted */
 } count_job;
 
-typedef struct entry_block {
+typedef struct entry_writer {
     rt_context *context;
     const count_job *job;
-    count_piece *piece;
+    rt_int written; /* where in the result the next entry goes */
+} entry_writer;
+
+typedef struct entry_block {
     int count;
-    int32_t lists[ENTRY_BLOCK + 1];
-    rt_int bins[ENTRY_BLOCK + 1];
-    rt_scalar sums[ENTRY_BLOCK + 1];
+    int32_t *lists; /* are used up when the block is put */
+    rt_type bin_type, sum_type;
+    const void *bins, *sums;
 } entry_block;
 
 bool rt_counts_in_table(const rt_count_plan *plan)
@@ -41,16 +47,15 @@ bool rt_counts_in_table(const rt_count_plan *plan)
     rt_int values = plan->x->count;
     if (plan->list_count == 1 && values > RT_BATCH_VALUES && plan->bins <= CACHED_BINS)
         values *= 8;
-    return rt_size_product(plan->bins, plan->list_count) <= values;
+    return rt_size_product(rt_size_sum(plan->bins, TABLE_OVERHEAD), plan->list_count) <= values;
 }
 
-static void put_coords(const entry_block *block, int axis, rt_type from, const void *coords,
+static void put_coords(const entry_writer *writer, int axis, rt_type from, const void *coords,
                        int count)
 {
-    rt_type type = rt_coord_type(block->job->plan->shape[axis]);
-    rt_int first = block->piece->first_entry + block->piece->entries;
-    rt_convert(type, (char *)block->job->out->coords[axis] + first * rt_width(type), from, coords,
-               count);
+    rt_type type = rt_coord_type(writer->job->plan->shape[axis]);
+    rt_convert(type, (char *)writer->job->out->coords[axis] + writer->written * rt_width(type),
+               from, coords, count);
 }
 
 /* Turns rising items of a dimension into their places in their lists, and then into those lists. */
@@ -71,109 +76,150 @@ static void climb_dimension(const rt_tensor *x, int dimension, int32_t *items, i
     }
 }
 
-/* Overwrites the lists and bins of these entries. */
-static void put_outer_coords(entry_block *block, int count)
+static void put_outer_coords(const entry_writer *writer, int32_t *lists, int count)
 {
-    const rt_count_plan *plan = block->job->plan;
+    const rt_count_plan *plan = writer->job->plan;
+    rt_int coords[ENTRY_BLOCK];
     for (int axis = plan->rank - 2; axis >= 0; axis--) {
         if (plan->x->sparse) {
             for (int i = 0; i < count; i++)
-                block->bins[i] = rt_coord_at(plan->x, axis, plan->lists.splits[block->lists[i]]);
+                coords[i] = rt_coord_at(plan->x, axis, plan->lists.splits[lists[i]]);
         } else if (axis) {
-            climb_dimension(plan->x, axis, block->lists, count, block->bins);
+            climb_dimension(plan->x, axis, lists, count, coords);
         } else {
-            put_coords(block, 0, RT_INT32, block->lists, count);
+            put_coords(writer, 0, RT_INT32, lists, count);
             return;
         }
-        put_coords(block, axis, RT_INT64, block->bins, count);
+        put_coords(writer, axis, RT_INT64, coords, count);
     }
 }
 
-/* Writes the block's entries to the result, all but the last if that is still `open`. */
-static rt_status flush_entries(entry_block *block, bool open)
+static rt_status put_entries(entry_writer *writer, const entry_block *block)
 {
-    const count_job *job = block->job;
-    int count = block->count - open;
+    const count_job *job = writer->job;
     if (job->out) {
         rt_type type = job->out->tensor.type;
-        char *to = (char *)job->out->values +
-                   (block->piece->first_entry + block->piece->entries) * rt_width(type);
+        char *to = (char *)job->out->values + writer->written * rt_width(type);
         if (job->plan->binary)
-            memset(to, 1, (size_t)count);
+            memset(to, 1, (size_t)block->count);
         else
-            rt_convert(type, to, rt_is_float(type) ? RT_FLOAT64 : RT_INT64, block->sums, count);
-        put_coords(block, job->plan->rank - 1, RT_INT64, block->bins, count);
-        put_outer_coords(block, count);
+            rt_convert(type, to, block->sum_type, block->sums, block->count);
+        put_coords(writer, job->plan->rank - 1, block->bin_type, block->bins, block->count);
+        put_outer_coords(writer, block->lists, block->count);
     }
-    if (open) {
-        block->lists[0] = block->lists[count];
-        block->bins[0] = block->bins[count];
-        block->sums[0] = block->sums[count];
-    }
-    block->piece->entries += count;
-    block->count = open;
-    return rt_poll(block->context, count);
+    writer->written += block->count;
+    return rt_poll(writer->context, block->count);
 }
 
-/* `items` are the sorted values themselves if `type` is RT_EMPTY, and else their positions. */
-RT_INLINE rt_int sorted_bin(rt_type type, const rt_tensor *x, const int32_t *items, rt_int i)
+/* How sums of weights are held until they are put. */
+static rt_type held_sum_type(const count_job *job)
 {
-    return type == RT_EMPTY ? items[i] : rt_read_int(type, x->values, items[i]);
+    return rt_is_float(job->sum_type) ? RT_FLOAT64 : RT_INT64;
 }
 
-RT_INLINE rt_int end_of_kept(rt_type type, const rt_count_plan *plan, const int32_t *items,
-                             rt_int start, rt_int end)
+/* Puts the runs that start among the sorted values [first, end) of a batch. The last ends at
+ * `stop`. No branch depends on a value, or on the length of a list. */
+RT_INLINE rt_status put_runs_loop(entry_writer *writer, const rt_batch *batch,
+                                  const int32_t *sorted, rt_int first, rt_int end, rt_int stop)
 {
-    if (start == end || sorted_bin(type, plan->x, items, end - 1) < plan->bins)
-        return end;
-    while (start < end) {
-        rt_int middle = (start + end) / 2;
-        if (sorted_bin(type, plan->x, items, middle) < plan->bins)
-            start = middle + 1;
-        else
-            end = middle;
+    int32_t marks[ENTRY_BLOCK + 1], starts[ENTRY_BLOCK + 1];
+    int32_t lists[ENTRY_BLOCK], bins[ENTRY_BLOCK], counts[ENTRY_BLOCK];
+    int size = (int)(end - first);
+    sorted += first;
+    for (int i = 1; i < size; i++)
+        marks[i] = sorted[i] ^ sorted[i - 1];
+    /* A list's first mark is its number, inverted: below all the marks before it. */
+    for (int list = 0; list < batch->lists; list++)
+        marks[batch->splits[list]] = ~((int32_t)batch->first_list + list);
+    int count = rt_find_marks(marks, size, starts);
+    starts[count] = (int32_t)(stop - first);
+    for (int i = 0, lowest = 0; i < count; i++) {
+        lowest = marks[starts[i]] < lowest ? marks[starts[i]] : lowest;
+        lists[i] = ~lowest;
+        bins[i] = sorted[starts[i]];
     }
-    return end;
+    for (int i = 0; i < count; i++)
+        counts[i] = starts[i + 1] - starts[i];
+    const rt_count_plan *plan = writer->job->plan;
+    entry_block block = {plan->drops ? 0 : count, lists, RT_INT32, RT_INT32, bins, counts};
+    for (int i = 0; plan->drops && i < count; i++) {
+        lists[block.count] = lists[i];
+        counts[block.count] = counts[i];
+        bins[block.count] = bins[i];
+        block.count += bins[i] < plan->bins;
+    }
+    return put_entries(writer, &block);
 }
 
-/* Each value rewrites the entry of its run, so that the end of a run is not a branch. */
-RT_INLINE rt_status measure_runs(rt_type type, rt_type sum_type, entry_block *block,
-                                 const rt_batch *batch, const int32_t *items)
+RT_VECTORISED(rt_status, put_runs,
+              (entry_writer * writer, const rt_batch *batch, const int32_t *sorted, rt_int first,
+               rt_int end, rt_int stop),
+              (writer, batch, sorted, first, end, stop))
+
+static rt_status count_sorted_values(entry_writer *writer, const rt_batch *batch,
+                                     const int32_t *sorted)
 {
-    const rt_count_plan *plan = block->job->plan;
-    for (int list = 0; list < batch->lists; list++) {
-        rt_int i = batch->splits[list], previous = -1;
-        rt_int end = end_of_kept(type, plan, items, i, batch->splits[list + 1]);
-        int32_t number = (int32_t)batch->first_list + list;
-        rt_scalar sum = {0};
-        while (i < end) {
-            if (block->count > ENTRY_BLOCK / 2)
-                RT_TRY(flush_entries(block, true));
-            rt_int last = block->count - 1, stop = rt_min(end, i + ENTRY_BLOCK / 2);
-            RT_TRY(rt_poll(block->context, stop - i));
-            for (; i < stop; i++) {
-                rt_int bin = sorted_bin(type, plan->x, items, i), fresh = bin != previous;
-                last += fresh;
-                sum.integer &= fresh - 1;
-                if (sum_type == RT_EMPTY)
-                    sum.integer++;
-                else if (!rt_add_weight(sum_type, &sum, plan->weights, items[i]))
-                    return rt_fail_weight_overflow(block->context, bin);
-                block->lists[last] = number;
-                block->bins[last] = previous = bin;
-                block->sums[last] = sum;
-            }
-            block->count = (int)last + 1;
-        }
+    for (rt_int first = 0, stop; first < batch->count; first = stop) {
+        rt_int end = rt_min(batch->count, first + ENTRY_BLOCK);
+        for (stop = end; stop < batch->count && sorted[stop] == sorted[end - 1]; stop++)
+            RT_TRY(rt_poll(writer->context, 1));
+        RT_TRY(put_runs(writer, batch, sorted, first, end, stop));
     }
     return RT_OK;
 }
 
-static rt_status count_by_sorting(entry_block *block, rt_int first, rt_int last)
+/* For weights and wide ints. Each value rewrites the entry of its run, so that the end of a run is
+ * not a branch. */
+RT_INLINE rt_status sum_ordered_values(rt_type type, rt_type sum_type, entry_writer *writer,
+                                       const rt_batch *batch, const int32_t *order)
 {
-    const count_job *job = block->job;
+    const rt_count_plan *plan = writer->job->plan;
+    int32_t lists[ENTRY_BLOCK];
+    rt_int bins[ENTRY_BLOCK], last = -1;
+    rt_scalar sums[ENTRY_BLOCK], sum = {0};
+    entry_block block = {ENTRY_BLOCK - 1, lists, RT_INT64, held_sum_type(writer->job), bins, sums};
+    for (int list = 0; list < batch->lists; list++) {
+        for (rt_int i = batch->splits[list], previous = -1; i < batch->splits[list + 1]; i++) {
+            rt_int bin = rt_read_int(type, plan->x->values, order[i]), fresh = bin != previous;
+            if (bin >= plan->bins)
+                break;
+            if (last == block.count) { /* the last entry may go on, so it stays */
+                RT_TRY(put_entries(writer, &block));
+                lists[0] = lists[last];
+                bins[0] = bins[last];
+                sums[0] = sums[last];
+                last = 0;
+            }
+            last += fresh;
+            sum.integer &= fresh - 1;
+            if (sum_type == RT_EMPTY)
+                sum.integer++;
+            else if (!rt_add_weight(sum_type, &sum, plan->weights, order[i]))
+                return rt_fail_weight_overflow(writer->context, bin);
+            lists[last] = (int32_t)batch->first_list + list;
+            bins[last] = previous = bin;
+            sums[last] = sum;
+            RT_TRY(rt_poll(writer->context, 2));
+        }
+    }
+    block.count = (int)last + 1;
+    return put_entries(writer, &block);
+}
+
+static rt_status count_ordered_values(entry_writer *writer, const rt_batch *batch,
+                                      const int32_t *order)
+{
+    const count_job *job = writer->job;
+    return job->sum_type
+               ? sum_ordered_values(job->plan->x->type, job->sum_type, writer, batch, order)
+               : sum_ordered_values(RT_INT64, RT_EMPTY, writer, batch, order);
+}
+
+static rt_status count_by_sorting(entry_writer *writer, rt_int first, rt_int last)
+{
+    const count_job *job = writer->job;
     const rt_tensor *x = job->plan->x;
-    rt_sorter sorter = {block->context, x, false, job->plan->list_count > 1 ? job->longest : 0};
+    rt_sorter sorter = {writer->context, x, false, job->plan->list_count > 1 ? job->longest : 0};
     rt_sort_room room;
     room.large = NULL;
     rt_batch batch;
@@ -183,11 +229,10 @@ static rt_status count_by_sorting(entry_block *block, rt_int first, rt_int last)
             return RT_NOMEM;
         if (!job->sum_type && x->type <= RT_INT32) {
             RT_TRY(rt_sort_batch(&sorter, &batch, items));
-            RT_TRY(measure_runs(RT_EMPTY, RT_EMPTY, block, &batch, items));
+            RT_TRY(count_sorted_values(writer, &batch, items));
         } else {
             RT_TRY(rt_order_batch(&sorter, &batch, items));
-            RT_TRY(job->sum_type ? measure_runs(x->type, job->sum_type, block, &batch, items)
-                                 : measure_runs(RT_INT64, RT_EMPTY, block, &batch, items));
+            RT_TRY(count_ordered_values(writer, &batch, items));
         }
     }
     return RT_OK;
@@ -199,103 +244,122 @@ typedef struct count_table {
     rt_scalar *sums;
 } count_table;
 
-RT_INLINE void count_into_table(rt_type type, int32_t *restrict counts, rt_int bins,
-                                const void *values, rt_int first, rt_int end)
+RT_INLINE void count_into_table(rt_type type, int32_t *counts, const rt_count_plan *plan,
+                                rt_int first, rt_int end)
 {
-    for (rt_int i = first; i < end; i++)
-        counts[rt_min(rt_read_int(type, values, i), bins)]++;
+    const void *values = plan->x->values;
+    rt_int bins = plan->bins;
+    for (; !plan->drops && first + 4 <= end; first += 4) {
+        rt_int four[4]; /* all read before any is counted, which nearly halves the time */
+        for (int i = 0; i < 4; i++)
+            four[i] = rt_read_int(type, values, first + i);
+        for (int i = 0; i < 4; i++)
+            counts[four[i]]++;
+    }
+    for (; first < end; first++)
+        counts[rt_min(rt_read_int(type, values, first), bins)]++;
 }
 
-RT_INLINE rt_status sum_into_table(rt_type sum_type, entry_block *block, const count_table *table,
+RT_INLINE rt_status sum_into_table(rt_type sum_type, entry_writer *writer, count_table table,
                                    rt_int first, rt_int end)
 {
-    const rt_count_plan *plan = block->job->plan;
-    for (rt_int i = first; i < end; i++) {
-        rt_int bin = rt_min(rt_int_at(plan->x, i), plan->bins);
-        table->counts[bin] = 1;
-        if (!rt_add_weight(sum_type, &table->sums[bin], plan->weights, i) && bin < plan->bins)
-            return rt_fail_weight_overflow(block->context, bin);
+    const rt_count_plan *plan = writer->job->plan;
+    rt_int bins = plan->bins, bin_block[RT_BLOCK];
+    rt_scalar weight_block[RT_BLOCK];
+    for (; first < end; first += RT_BLOCK) {
+        rt_int count = rt_min(end - first, RT_BLOCK);
+        const rt_int *values = rt_load(plan->x, first, count, RT_INT64, bin_block);
+        rt_tensor weights;
+        rt_view_numbers(&weights, sum_type,
+                        rt_load(plan->weights, first, count, sum_type, weight_block), count);
+        for (rt_int i = 0; i < count; i++) {
+            rt_int bin = rt_min(values[i], bins);
+            table.counts[bin] = 1;
+            if (!rt_add_weight(sum_type, &table.sums[bin], &weights, i) && bin < bins)
+                return rt_fail_weight_overflow(writer->context, bin);
+        }
     }
     return RT_OK;
 }
 
-static rt_status fill_count_table(entry_block *block, const count_table *table, rt_int first,
+static rt_status fill_count_table(entry_writer *writer, const count_table *table, rt_int first,
                                   rt_int end)
 {
-    const rt_count_plan *plan = block->job->plan;
-    rt_type sum_type = block->job->sum_type;
+    const rt_count_plan *plan = writer->job->plan;
+    rt_type sum_type = writer->job->sum_type;
     for (; first < end; first += RT_SCAN_STEP) {
         rt_int stop = rt_min(end, first + RT_SCAN_STEP);
         if (sum_type == RT_EMPTY)
-            RT_FOR_INT_TYPE(plan->x->type, count_into_table, table->counts, plan->bins,
-                            plan->x->values, first, stop);
+            RT_FOR_INT_TYPE(plan->x->type, count_into_table, table->counts, plan, first, stop);
         else
-            RT_TRY(sum_into_table(sum_type, block, table, first, stop));
-        RT_TRY(rt_poll(block->context, stop - first));
+            RT_TRY(sum_type == RT_INT64 ? sum_into_table(RT_INT64, writer, *table, first, stop)
+                   : sum_type == RT_FLOAT32
+                       ? sum_into_table(RT_FLOAT32, writer, *table, first, stop)
+                       : sum_into_table(RT_FLOAT64, writer, *table, first, stop));
+        RT_TRY(rt_poll(writer->context, stop - first));
     }
     return RT_OK;
 }
 
-/* Moves the cells that are in use to the block, and clears them for the next list. */
-static rt_status empty_count_table(entry_block *block, const count_table *table, rt_int list)
+/* Puts `size` cells, from bin `first` on, of which those in use make entries. */
+RT_INLINE rt_status put_cells_loop(entry_writer *writer, const count_table *table, int32_t list,
+                                   int32_t first, int size)
 {
-    rt_int bins = block->job->plan->bins;
-    for (rt_int first = 0; first < bins; first += ENTRY_BLOCK / 2) {
-        if (block->count > ENTRY_BLOCK / 2)
-            RT_TRY(flush_entries(block, false));
-        rt_int end = rt_min(bins, first + ENTRY_BLOCK / 2), count = block->count;
-        for (rt_int bin = first; bin < end; bin++) {
-            block->bins[count] = bin;
-            count += table->counts[bin] != 0;
-        }
-        for (rt_int i = block->count; i < count; i++) {
-            rt_int bin = block->bins[i];
-            block->lists[i] = (int32_t)list;
-            block->sums[i] = table->sums ? table->sums[bin] : (rt_scalar){table->counts[bin]};
-            table->counts[bin] = 0;
-            if (table->sums)
-                table->sums[bin].integer = 0;
-        }
-        block->count = (int)count;
-        RT_TRY(rt_poll(block->context, end - first));
+    int32_t lists[ENTRY_BLOCK], bins[ENTRY_BLOCK], counts[ENTRY_BLOCK];
+    rt_scalar sums[ENTRY_BLOCK];
+    int count = rt_find_marks(table->counts + first, size, bins);
+    entry_block block = {count, lists, RT_INT32, RT_INT32, bins, counts};
+    for (int i = 0; i < count; i++) {
+        lists[i] = list;
+        bins[i] += first;
     }
-    return RT_OK;
+    if (table->sums) {
+        for (int i = 0; i < count; i++)
+            sums[i] = table->sums[bins[i]];
+        block.sum_type = held_sum_type(writer->job);
+        block.sums = sums;
+    } else {
+        for (int i = 0; i < count; i++)
+            counts[i] = table->counts[bins[i]];
+    }
+    RT_TRY(rt_poll(writer->context, size));
+    return put_entries(writer, &block);
 }
 
-static rt_status count_in_table(entry_block *block, rt_int first, rt_int last)
+RT_VECTORISED(rt_status, put_cells,
+              (entry_writer * writer, const count_table *table, int32_t list, int32_t first,
+               int size),
+              (writer, table, list, first, size))
+
+static rt_status count_in_table(entry_writer *writer, rt_int first, rt_int last)
 {
-    const rt_count_plan *plan = block->job->plan;
+    const rt_count_plan *plan = writer->job->plan;
     count_table table = {NULL, NULL};
-    RT_ALLOC(block->context, table.counts, plan->bins + 1);
-    RT_TRY(rt_zero(block->context, table.counts, 4 * (plan->bins + 1)));
-    if (plan->weights) {
-        RT_ALLOC(block->context, table.sums, plan->bins + 1);
-        RT_TRY(rt_zero(block->context, table.sums, 8 * (plan->bins + 1)));
-    }
+    RT_ALLOC(writer->context, table.counts, plan->bins + 1);
+    if (plan->weights)
+        RT_ALLOC(writer->context, table.sums, plan->bins + 1);
     for (rt_int list = first; list < last; list++) {
-        RT_TRY(fill_count_table(block, &table, rt_split(&plan->lists, list),
+        RT_TRY(rt_zero(writer->context, table.counts, 4 * (plan->bins + 1)));
+        if (plan->weights)
+            RT_TRY(rt_zero(writer->context, table.sums, 8 * (plan->bins + 1)));
+        RT_TRY(fill_count_table(writer, &table, rt_split(&plan->lists, list),
                                 rt_split(&plan->lists, list + 1)));
-        RT_TRY(empty_count_table(block, &table, list));
+        for (rt_int bin = 0; bin < plan->bins; bin += ENTRY_BLOCK)
+            RT_TRY(put_cells(writer, &table, (int32_t)list, (int32_t)bin,
+                             (int)rt_min(plan->bins - bin, ENTRY_BLOCK)));
     }
     return RT_OK;
 }
 
 static rt_status count_pieces(rt_context *context, const void *shared, rt_int first, rt_int last)
 {
-    entry_block block;
-    block.context = context;
-    block.job = shared;
-    block.count = 0;
-    for (rt_int i = first; i < last; i++) {
-        count_piece piece = block.job->pieces[i]; /* so that threads share no cache line */
-        rt_int end = block.job->pieces[i + 1].first_list;
-        piece.entries = 0;
-        block.piece = &piece;
-        RT_TRY(rt_counts_in_table(block.job->plan)
-                   ? count_in_table(&block, piece.first_list, end)
-                   : count_by_sorting(&block, piece.first_list, end));
-        RT_TRY(flush_entries(&block, false));
-        block.job->pieces[i].entries = piece.entries;
+    const count_job *job = shared;
+    for (count_piece *piece = job->pieces + first; piece < job->pieces + last; piece++) {
+        entry_writer writer = {context, job, piece->first_entry};
+        RT_TRY(rt_counts_in_table(job->plan)
+                   ? count_in_table(&writer, piece->first_list, piece[1].first_list)
+                   : count_by_sorting(&writer, piece->first_list, piece[1].first_list));
+        piece->entries = writer.written - piece->first_entry;
     }
     return RT_OK;
 }

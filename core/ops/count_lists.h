@@ -8,7 +8,8 @@ typedef struct rt_count_plan {
     const rt_tensor *x, *weights; /* ints from 0, and NULL or a number for each */
     rt_dim lists;                 /* cuts the stored scalars of x into the lists to count */
     rt_int list_count;
-    rt_int bins; /* values from here on are dropped */
+    rt_int bins; /* no value that counts is this high */
+    bool drops;  /* whether any other is */
     bool binary;
     int rank; /* of the result. All but its last coordinate say where in x a list is */
     rt_int shape[RT_MAX_RANK];

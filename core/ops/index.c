@@ -2,12 +2,13 @@
 
 #include <math.h>
 
+#include "core/formats/words.h"
 #include "core/ops/fingerprint.h"
-#include "core/ops/text_head.h"
 #include "core/simd/scan.h"
 #include "core/tensor/types.h"
 
-#define DIGEST_MARK (1ULL << 63)      /* of long text, whose code alone does not prove it equal */
+#define SPELT_BYTES 15         /* text of up to this size is its own code */
+#define DIGEST_TAIL UINT64_MAX /* longer text has a digest, which alone does not prove it equal */
 #define ROOMY_INDEX_ENTRIES (1 << 15) /* up to here, spare slots are cheaper than collisions */
 
 /* Calls `kernel(type, ...)` with a constant type, of which RT_FLOAT64 stands for both floats. */
@@ -16,50 +17,77 @@
      : rt_is_float(type) ? kernel(RT_FLOAT64, __VA_ARGS__)                                         \
                          : RT_FOR_INT_TYPE(type, kernel, __VA_ARGS__))
 
-RT_INLINE rt_status code_of(rt_type type, rt_context *context, const rt_tensor *x, rt_int i,
-                            uint64_t *code)
+/* A number has only a head. Short text fills both words, and ends with its size. */
+typedef struct value_code {
+    uint64_t head, tail;
+} value_code;
+
+RT_INLINE value_code spelt_code(const rt_tensor *x, rt_string text)
 {
+    static const signed char keep[32] = {-1, -1, -1, -1, -1, -1, -1, -1,
+                                         -1, -1, -1, -1, -1, -1, -1, -1};
+    uint64_t words[2], masks[2];
+    if (x->limit - text.data >= 16) {
+        memcpy(words, text.data, 16);
+    } else {
+        const char *end = text.data + text.size;
+        words[0] = rt_peek_word(text.data, end);
+        words[1] = text.size > 8 ? rt_peek_word(text.data + 8, end) : 0;
+    }
+    memcpy(masks, keep + 16 - text.size, 16);
+    return (value_code){words[0] & masks[0], (words[1] & masks[1]) | (uint64_t)text.size << 56};
+}
+
+RT_INLINE rt_status code_of(rt_type type, rt_context *context, const rt_tensor *x, rt_int i,
+                            value_code *code)
+{
+    uint64_t head;
     if (type == RT_TEXT) {
         rt_string text = rt_text_at(x, i);
-        if (text.size <= RT_HEAD_BYTES) {
-            *code = rt_text_head(x, text) | (uint64_t)text.size << 56;
-        } else {
-            uint64_t digest;
-            RT_TRY(rt_fingerprint(context, text, &digest));
-            *code = digest | DIGEST_MARK;
+        if (text.size <= SPELT_BYTES) {
+            *code = spelt_code(x, text);
+            return RT_OK;
         }
+        RT_TRY(rt_fingerprint(context, text, &head));
     } else if (type == RT_FLOAT64) {
         double value = rt_float_at(x, i) + 0.0; /* which turns -0.0 into 0 */
-        memcpy(code, &value, sizeof *code);
-        *code = isnan(value) ? 0x7ff8ULL << 48 : *code;
+        memcpy(&head, &value, sizeof head);
+        head = isnan(value) ? 0x7ff8ULL << 48 : head;
     } else {
-        *code = (uint64_t)rt_read_int(type, x->values, i);
+        head = (uint64_t)rt_read_int(type, x->values, i);
     }
+    *code = (value_code){head, type == RT_TEXT ? DIGEST_TAIL : 0};
     return RT_OK;
 }
 
-/* The slots' address is the seed, so no fixed choice of codes crowds one slot. */
-RT_INLINE size_t home_slot(const rt_index *index, uint64_t code)
+RT_INLINE value_code stored_code(bool text, const rt_index *index, size_t entry)
 {
-    uint64_t mixed = (code ^ (uintptr_t)index->slots) * 0x9e3779b97f4a7c15ULL;
-    return (size_t)((mixed ^ mixed >> 32) * 0xd6e8feb86659fd93ULL >> (64 - index->slot_bits));
+    return text ? (value_code){index->codes[2 * entry], index->codes[2 * entry + 1]}
+                : (value_code){index->codes[entry], 0};
 }
 
-/* Finds the slot of value i of x. Gives its entry, or `index->count` if that slot is free. Hits and
- * misses take the same branches, as nothing predicts which comes next. */
-RT_INLINE rt_int probe(rt_type type, const rt_index *index, const rt_tensor *keys,
-                       const rt_tensor *x, rt_int i, uint64_t code, size_t *slot)
+/* The slots' address is the seed, so that no fixed choice of numbers crowds one slot. */
+RT_INLINE size_t home_slot(const rt_index *index, value_code code)
 {
-    size_t mask = ((size_t)1 << index->slot_bits) - 1;
-    for (*slot = home_slot(index, code);; *slot = (*slot + 1) & mask) {
-        uint32_t held = index->slots[*slot] - index->forgotten - 1;
-        uint64_t taken = -(uint64_t)(held < index->count);
-        rt_int entry = index->count ^ ((index->count ^ held) & (rt_int)taken);
-        if ((index->codes[entry] ^ code) & taken)
+    uint64_t mixed = (code.head ^ (uintptr_t)index->slots) * 0x9e3779b97f4a7c15ULL;
+    mixed ^= mixed >> 32 ^ code.tail;
+    return (size_t)(mixed * 0xd6e8feb86659fd93ULL >> (64 - index->slot_bits));
+}
+
+/* Finds the slot of value i of x, and gives its entry, or -1 if it is free. Hits and misses take
+ * the same branches, as nothing predicts which comes next. */
+RT_INLINE rt_int probe_slots(bool text, const rt_index *index, const rt_tensor *keys,
+                             const rt_tensor *x, rt_int i, value_code code, size_t *slot)
+{
+    for (*slot = home_slot(index, code);;
+         *slot = (*slot + 1) & (((size_t)1 << index->slot_bits) - 1)) {
+        rt_int entry = (rt_int)index->slots[*slot] - index->forgotten - 1, vacant = entry >> 63;
+        value_code held = stored_code(text, index, (size_t)(entry & ~vacant));
+        if (((held.head ^ code.head) | (held.tail ^ code.tail)) & ~(uint64_t)vacant)
             continue;
-        if (type != RT_TEXT || !(code & DIGEST_MARK & taken) ||
+        if (!text || code.tail != DIGEST_TAIL || vacant ||
             rt_same_string(rt_text_at(keys, index->positions[entry]), rt_text_at(x, i)))
-            return entry;
+            return entry | vacant;
     }
 }
 
@@ -73,7 +101,7 @@ void rt_index_free(rt_index *index)
     *index = (rt_index){.arena = index->arena};
 }
 
-static rt_status grow_index(rt_context *context, rt_index *index, rt_int entries)
+static rt_status grow_index(rt_context *context, rt_index *index, rt_int entries, bool text)
 {
     rt_index grown = {.arena = index->arena, .count = index->count};
     int bits = 64 - __builtin_clzll((uint64_t)rt_max(entries, 16) - 1);
@@ -81,10 +109,10 @@ static rt_status grow_index(rt_context *context, rt_index *index, rt_int entries
     grown.slot_bits = bits + (grown.capacity <= ROOMY_INDEX_ENTRIES ? 3 : 1);
     if (index->capacity)
         rt_free(index->arena, index->slots);
-    RT_ALLOC_IN(index->arena, grown.codes, grown.capacity + 1);
-    RT_ALLOC_IN(index->arena, grown.positions, grown.capacity + 1);
+    RT_ALLOC_IN(index->arena, grown.codes, grown.capacity << text);
+    RT_ALLOC_IN(index->arena, grown.positions, grown.capacity);
     if (index->capacity) {
-        RT_TRY(rt_move(context, grown.codes, index->codes, index->count * 8));
+        RT_TRY(rt_move(context, grown.codes, index->codes, index->count * 8 << text));
         RT_TRY(rt_move(context, grown.positions, index->positions, index->count * 4));
         rt_free(index->arena, index->positions);
         rt_free(index->arena, index->codes);
@@ -93,7 +121,7 @@ static rt_status grow_index(rt_context *context, rt_index *index, rt_int entries
     RT_TRY(rt_zero(context, grown.slots, 4LL << grown.slot_bits));
     size_t mask = ((size_t)1 << grown.slot_bits) - 1;
     for (rt_int entry = 0; entry < grown.count; entry++) {
-        size_t slot = home_slot(&grown, grown.codes[entry]);
+        size_t slot = home_slot(&grown, stored_code(text, &grown, (size_t)entry));
         while (grown.slots[slot])
             slot = (slot + 1) & mask;
         grown.slots[slot] = (uint32_t)entry + 1;
@@ -108,14 +136,18 @@ RT_INLINE rt_status add_to_index(rt_type type, rt_context *context, rt_index *in
 {
     rt_index held = *index; /* in registers */
     for (int i = 0; i < count; i++) {
-        uint64_t code;
+        value_code code;
         size_t slot;
         RT_TRY(code_of(type, context, x, first + i, &code));
-        held.codes[held.count] = code;
+        held.codes[held.count << (type == RT_TEXT)] = code.head;
+        if (type == RT_TEXT)
+            held.codes[2 * held.count + 1] = code.tail;
         held.positions[held.count] = (int32_t)(first + i);
-        rt_int entry = probe(type, &held, x, x, first + i, code, &slot);
+        rt_int entry = probe_slots(type == RT_TEXT, &held, x, x, first + i, code, &slot);
+        rt_int vacant = entry >> 63;
+        entry += (held.count + 1) & vacant;
         held.slots[slot] = held.forgotten + 1 + (uint32_t)entry;
-        held.count += entry == held.count;
+        held.count -= vacant;
         entries[i] = (int32_t)entry;
     }
     index->count = held.count;
@@ -129,7 +161,7 @@ rt_status rt_index_add(rt_context *context, rt_index *index, const rt_tensor *x,
     for (rt_int done = 0; done < count; done += RT_BLOCK) {
         int size = (int)rt_min(count - done, RT_BLOCK);
         if (index->count + size > index->capacity)
-            RT_TRY(grow_index(context, index, index->count + size));
+            RT_TRY(grow_index(context, index, index->count + size, x->type == RT_TEXT));
         int32_t *to = entries ? entries + done : unwanted;
         RT_TRY(FOR_CODED_TYPE(x->type, add_to_index, context, index, x, first + done, size, to));
     }
@@ -188,13 +220,13 @@ RT_INLINE rt_status find_in_slots(rt_type type, rt_context *context, const rt_in
                                   const rt_tensor *keys, const rt_tensor *x, rt_int first,
                                   int count, int32_t *restrict found)
 {
-    index->codes[index->count] = 0;
-    index->positions[index->count] = -1;
     for (int i = 0; i < count; i++) {
-        uint64_t code;
+        value_code code;
         size_t slot;
         RT_TRY(code_of(type, context, x, first + i, &code));
-        found[i] = index->positions[probe(type, index, keys, x, first + i, code, &slot)];
+        rt_int entry = probe_slots(type == RT_TEXT, index, keys, x, first + i, code, &slot);
+        rt_int vacant = entry >> 63;
+        found[i] = index->positions[entry & ~vacant] | (int32_t)vacant;
     }
     return RT_OK;
 }

@@ -10,9 +10,9 @@
 typedef struct rt_index {
     rt_arena *arena;
     rt_int count, capacity; /* of entries */
-    uint64_t *codes;        /* each entry's int, the bits of its double, or a digest of its text */
-    int32_t *positions;     /* where each entry was first seen */
-    uint32_t *slots;        /* `forgotten` + 1 + an entry; anything lower is a free slot */
+    uint64_t *codes;    /* each entry's int, the bits of its double, or two words for its text */
+    int32_t *positions; /* where each entry was first seen */
+    uint32_t *slots;    /* `forgotten` + 1 + an entry; anything lower is a free slot */
     uint32_t forgotten;
     int slot_bits;
 

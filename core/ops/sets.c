@@ -76,6 +76,25 @@ static rt_status compare_list(set_job *job, rt_int first, rt_int end, rt_int lis
     return rt_poll(job->context, 4);
 }
 
+static rt_status pick_distinct(set_job *job, int32_t *splits)
+{
+    const rt_dim *lists = &job->x->dims[job->x->rank - 1];
+    for (rt_int list = 0, count = rt_items(job->x, job->x->rank - 1); list < count; list++) {
+        rt_index_forget(&job->seen);
+        RT_TRY(rt_index_add(job->context, &job->seen, job->x, rt_split(lists, list),
+                            rt_length(lists, list), NULL));
+        rt_int bytes = 4 * job->seen.count;
+        RT_TRY(rt_buffer_reserve(&job->picks, bytes));
+        if (bytes)
+            RT_TRY(rt_move(job->context, job->picks.data + job->picks.size, job->seen.positions,
+                           bytes));
+        job->picks.size += bytes;
+        splits[list + 1] = (int32_t)(job->picks.size / 4);
+        RT_TRY(rt_poll(job->context, 4));
+    }
+    return RT_OK;
+}
+
 static rt_status compare_lists(set_job *job, rt_memo *memo, void *results)
 {
     const rt_tensor *x = job->x, *set = job->set;
@@ -109,7 +128,8 @@ static rt_status pick_from_lists(set_job *job, rt_memo *memo, rt_builder *out)
     RT_ALLOC(job->context, splits, rt_items(x, x->rank - 1) + 1);
     splits[0] = 0;
     RT_TRY(rt_buffer_reserve(&job->picks, 4 * rt_min(x->count, RT_BLOCK)));
-    RT_TRY(compare_lists(job, memo, splits));
+    bool unique = job->op == RT_EXCEPT && !job->set->count;
+    RT_TRY(unique ? pick_distinct(job, splits) : compare_lists(job, memo, splits));
     rt_index_free(&job->seen);
     rt_start(out, x->type);
     rt_add_dims(out, x, 0, x->rank - 1);
