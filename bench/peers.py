@@ -105,7 +105,7 @@ def _from_arrow(array: Any) -> Tensor | Sparse:
         array = array.combine_chunks()
     if pa.types.is_map(array.type):
         rows, bins = row_ids(np.asarray(array.offsets)), np.asarray(array.keys)
-        return Sparse(np.stack([rows, bins] if len(array) > 1 else [bins], axis=1), array.items)
+        return Sparse(np.stack([rows, bins], axis=1), array.items)
     splits = []
     while pa.types.is_nested(array.type):
         splits.append(splits_of(np.asarray(pc.list_value_length(array).fill_null(0))))

@@ -33,7 +33,8 @@ def figure(value: float | None, digits: int = 3) -> str:
     """With `digits` significant digits, or all of its whole part."""
     if not value:
         return "" if value is None else "0"
-    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(value)))}f}"
+    magnitude = math.floor(math.log10(float(f"{value:.{digits}g}")))
+    return f"{value:,.{max(0, digits - 1 - magnitude)}f}"
 
 
 def milliseconds(seconds: float | None) -> str:

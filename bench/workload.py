@@ -126,7 +126,8 @@ class Contest:
         """What to time, and its result."""
         if isinstance(code, str):
             query, db = self.duck.over_table(as_query(code)), self.duck.db
-            result = db.sql(query).to_arrow_table()["r"]
+            order = " ORDER BY rowid" if " OVER " in query else ""  # a window shuffles its rows
+            result = db.sql(query + order).to_arrow_table()["r"]
             return lambda: db.execute(f"SELECT count(r) FROM ({query})").fetchall(), result
         run = partial(
             code, *(self._input(key, name) for name in inspect.signature(code).parameters)

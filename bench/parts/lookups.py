@@ -86,6 +86,9 @@ def _large_arguments(session: Session) -> Table:
         f"{SIZES[0]:,} ids and for {SIZES[1]:,}",
         ["Function", "In", *(f"{form.title()}, {size:,}" for form in FORMS for size in SIZES)],
     )
+    idle = INTERFACES["SELECT"].format(call="sign(:ids)", rows=ours.data.rows)
+    floor = session.timer.time(ours.prepare(ours.over_table(idle)).run) * 1e9 / ours.data.rows
+    table.caption += f". Returning a row to Python takes {figure(floor)} of each SELECT figure"
     for function in filter(session.wants, LOOKUPS):
         with session.attempt(function):
             by_size = [_costs_per_row(session, ours, function, size) for size in SIZES]

@@ -9,12 +9,11 @@ from functools import cache, partial
 from ..data import Dataset, Shape
 from ..ours import Ours, size_of
 from ..session import Session
-from ..sqlite import Connection, Statement
+from ..sqlite import Connection, Statement, parameters
 from ..table import Table, figure, times
 from ..workloads.calls import BATCH_CALLS, ROW_CALLS
 
 ROWS = 500_000
-SMALL_CALLS = 10_000
 MEAN_LENGTH = int(Shape().mean_length)
 OF_SQL_VALUES = {"ragged_agg", "ragged_history"}  # these take a table row for each value
 WINDOW_ONLY = {"ragged_history"}
@@ -61,7 +60,7 @@ class _Sweep:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.db = session.connect()
-        self.rows = session.rows or ROWS
+        self.rows = max(session.rows or ROWS, 100)
         self.sized = cache(lambda rows: Ours(self.db, Dataset(rows)))
         size = self.rows * MEAN_LENGTH * 4
         copy = partial(ctypes.memmove, ctypes.create_string_buffer(size), b"x" * size, size)
@@ -84,16 +83,16 @@ class _Sweep:
 
     def measure(self, interface: Interface, name: str) -> tuple[float, list[str]]:
         """Nanoseconds a value, and the table's cells."""
-        values = max(int(self.rows * interface.share), 10) * MEAN_LENGTH
+        values = int(self.rows * interface.share) * MEAN_LENGTH
         rows = values if name in OF_SQL_VALUES else values // MEAN_LENGTH
-        calls = min(SMALL_CALLS, self.rows)
+        calls = self.rows // 10
         _, small = self._prepare(interface.small, name, calls)
         ours, tenth = self._prepare(interface.large, name, rows // 10)
         _, whole = self._prepare(interface.large, name, rows)
         seconds = self.session.timer.race({"small": small.run, "1x": tenth.run, "10x": whole.run})
 
         copies = memory = None
-        if interface.share == 1:
+        if interface.share == 1 and parameters(BATCH_CALLS[name]):
             inputs, result = self._sizes(interface, ours, name)
             copies = seconds["10x"] / (10 * max(inputs, result) * self.seconds_per_byte)
             held = 0 if "{table}" in interface.large else inputs

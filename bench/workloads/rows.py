@@ -8,7 +8,8 @@ from ..workload import Workload, as_query
 from .calls import BUCKETS
 
 LAST_20 = "OVER (PARTITION BY :person ORDER BY :moment ROWS BETWEEN 20 PRECEDING AND 1 PRECEDING)"
-HISTORY = "ragged_history(:item, :moment, 20) OVER (PARTITION BY :person ORDER BY :moment)"
+_BY_PERSON = "OVER (PARTITION BY :person ORDER BY :moment)"
+HISTORY = f"ragged_history(:item, :moment, 20) {_BY_PERSON}"
 DUCKDB_HISTORY = f"list(item) {LAST_20.replace(':', '')}"
 _PAIRS = "flatten(list_transform(a_words, lambda p: list_transform(b_words, lambda q: {})))"
 _COUNTS = (
@@ -102,7 +103,7 @@ QUERIES = [
             f"json_group_array(:item) {LAST_20}",
         ),
         "1.3x the floor",
-        f"count(:item) {LAST_20}",
+        f"count(:item) {_BY_PERSON}",
     ),
 ]
 
