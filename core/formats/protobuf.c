@@ -5,6 +5,11 @@
 
 #define WIRE_MORE_BITS 0x8080808080808080ULL /* "another byte follows", in each of 8 bytes */
 
+static rt_status wire_too_long(rt_context *context)
+{
+    return rt_fail(context, "blob is damaged: a number is longer than 10 bytes");
+}
+
 rt_status rt_take_long_varint(rt_context *context, rt_string *rest, rt_int *value)
 {
     uint64_t bits = 0;
@@ -18,7 +23,7 @@ rt_status rt_take_long_varint(rt_context *context, rt_string *rest, rt_int *valu
             return RT_OK;
         }
     }
-    return rt_fail(context, "blob is damaged: a number is longer than 10 bytes");
+    return wire_too_long(context);
 }
 
 rt_status rt_take_bytes(rt_context *context, rt_string *rest, rt_int size, rt_string *bytes)
@@ -98,33 +103,61 @@ rt_status rt_count_repeated(rt_context *context, rt_string message, int number, 
     return RT_OK;
 }
 
-/* Varints of mixed lengths defeat the branch predictor, so up to 8 bytes are read as one word. */
+/* Decodes the varints that end in the next 64 bytes, and returns how many. Their ends are found
+ * first, as bits, so that no varint waits for the length of the one before. `window` has 8 bytes
+ * more. Stops at one that is too long. */
+RT_INLINE int wire_read_window_loop(const char *window, rt_int *restrict values, int *used)
+{
+    uint64_t ends = 0, word;
+    for (int i = 0; i < 64; i += 8) {
+        memcpy(&word, window + i, 8);
+        ends |= ((~word & WIRE_MORE_BITS) * 0x0002040810204081ULL) >> 56 << i;
+    }
+    uint64_t tops[64]; /* bytes 9 and 10 */
+    int count = 0, start = 0;
+    for (; ends; ends &= ends - 1) {
+        int end = __builtin_ctzll(ends), extra = end - start;
+        memcpy(&word, window + start, 8);
+        tops[count] = 0;
+        if (__builtin_expect(extra < 8, 1))
+            word &= UINT64_MAX >> (56 - 8 * extra);
+        else if (extra < 10)
+            tops[count] = (uint64_t)((window[start + 8] & 0x7f) | (window[end] & (extra - 8)) << 7);
+        else
+            break;
+        values[count++] = (rt_int)word;
+        start = end + 1;
+    }
+    for (int i = 0; i < count; i++) {
+        word = (uint64_t)values[i];
+        word = (word & 0x007f007f007f007fULL) | (word & 0x7f007f007f007f00ULL) >> 1;
+        word = (word & 0x00003fff00003fffULL) | (word & 0x3fff00003fff0000ULL) >> 2;
+        values[i] = (rt_int)((word & 0x0fffffff) | (word >> 32) << 28 | tops[i] << 56);
+    }
+    *used = start;
+    return count;
+}
+RT_VECTORISED(int, wire_read_window, (const char *window, rt_int *values, int *used),
+              (window, values, used))
+
 static rt_status wire_read_varints(rt_context *context, rt_string bytes, rt_builder *out,
                                    rt_int *filled)
 {
     while (bytes.size) {
         rt_int block[RT_BLOCK];
         int count = 0;
-        for (; count < RT_BLOCK && bytes.size; count++) {
-            uint64_t word = WIRE_MORE_BITS;
-            if (bytes.size >= 8)
-                memcpy(&word, bytes.data, 8);
-            uint64_t ends = ~word & WIRE_MORE_BITS;
-            if (!ends) {
-                rt_string rest = bytes; /* a copy, so that `bytes` can stay in registers */
-                RT_TRY(rt_take_long_varint(context, &rest, &block[count]));
-                bytes = rest;
-                continue;
-            }
-            int size = (__builtin_ctzll(ends) >> 3) + 1;
-            bytes = (rt_string){bytes.data + size, bytes.size - size};
-            word &= ends ^ (ends - 1);
-            word = (word & 0x007f007f007f007fULL) | (word & 0x7f007f007f007f00ULL) >> 1;
-            word = (word & 0x00003fff00003fffULL) | (word & 0x3fff00003fff0000ULL) >> 2;
-            block[count] = (rt_int)((word & 0x0fffffff) | (word >> 32) << 28);
+        while (count <= RT_BLOCK - 64 && bytes.size) {
+            char padded[72];
+            const char *window = bytes.data;
+            if (bytes.size < 72)
+                window = memcpy(memset(padded, 0x80, 72), bytes.data, (size_t)bytes.size);
+            int used;
+            count += wire_read_window(window, block + count, &used);
+            if (!used)
+                return wire_too_long(context);
+            bytes = (rt_string){bytes.data + used, bytes.size - used};
         }
         RT_TRY(rt_put_ints(context, out, *filled, block, count));
-        RT_TRY(rt_poll(context, count));
         *filled += count;
     }
     return RT_OK;
@@ -154,18 +187,16 @@ rt_status rt_read_repeated(rt_context *context, rt_string message, int number, r
     return RT_OK;
 }
 
-/* Narrow ints are sized by comparisons, which vectorise. */
+/* Ints are sized by comparisons, which vectorise. */
 RT_INLINE int wire_size_ints(rt_type type, const void *values, int count)
 {
     int size = 0;
     for (int i = 0; i < count; i++) {
-        if (type == RT_INT64) {
-            size += rt_varint_size(rt_read_int(type, values, i));
-        } else {
-            int32_t v = (int32_t)rt_read_int(type, values, i);
-            size += 1 + (v >= 1 << 7) + (v >= 1 << 14) + (v >= 1 << 21) + (v >= 1 << 28);
-            size += v < 0 ? 9 : 0;
-        }
+        rt_int value = rt_read_int(type, values, i);
+        for (int bits = 7; bits < 8 * rt_width(type); bits += 7)
+            size +=
+                type == RT_INT64 ? bits < 63 && value >= 1LL << bits : (int32_t)value >= 1 << bits;
+        size += value < 0 ? 10 : 1;
     }
     return size;
 }
@@ -176,6 +207,11 @@ RT_INLINE int wire_varints_size_loop(rt_type type, const void *values, int count
 }
 RT_VECTORISED(int, wire_varints_size, (rt_type type, const void *values, int count),
               (type, values, count))
+
+int rt_varints_size(rt_type type, const void *values, int count)
+{
+    return wire_varints_size(type, values, count);
+}
 
 rt_status rt_size_repeated(rt_context *context, rt_repeated *field)
 {
@@ -199,34 +235,61 @@ rt_status rt_size_repeated(rt_context *context, rt_repeated *field)
 }
 
 /* Spreads a value over one word, 7 bits to a byte, so that its length takes no branch. */
-RT_INLINE char *wire_put_ints(rt_type type, const void *values, rt_int count, char *to)
+static char *wire_put_wide(rt_type type, const void *values, int count, char *to)
 {
-    for (rt_int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++) {
         rt_int value = rt_read_int(type, values, i);
         uint64_t bits = (uint64_t)value;
         uint64_t word = (bits & 0x0fffffff) | (bits & 0x00fffffff0000000ULL) << 4;
         word = (word & 0x00003fff00003fffULL) | (word & 0x0fffc0000fffc000ULL) << 2;
         word = (word & 0x007f007f007f007fULL) | (word & 0x3f803f803f803f80ULL) << 1;
         int size = rt_varint_size(value);
-        if (size <= 8) {
-            word |= 0x0080808080808080ULL >> (64 - 8 * size);
-        } else {
-            word |= WIRE_MORE_BITS;
-            to[8] = (char)(bits >> 56);
-            to[9] = 1;
-        }
+        word |= WIRE_MORE_BITS;
         memcpy(to, &word, 8);
+        to[8] = (char)(bits >> 56);
+        to[9] = 1;
         to += size;
+        to[-1] &= 0x7f;
     }
     return to;
 }
 
-RT_INLINE char *wire_put_varints_loop(rt_type type, const void *values, rt_int count, char *to)
+/* The same in vector lanes, for values from 0 to 2^28. Returns NULL if there are others. */
+RT_INLINE char *wire_put_narrow(rt_type type, const void *values, int count, char *to)
 {
-    return RT_FOR_INT_TYPE(type, wire_put_ints, values, count, to);
+    uint32_t words[RT_BLOCK], sizes[RT_BLOCK], beyond = 0;
+    for (int i = 0; i < count; i++) {
+        rt_int wide = rt_read_int(type, values, i);
+        int32_t value = (int32_t)wide;
+        uint32_t bits = (uint32_t)value, two = value >= 1 << 7, three = value >= 1 << 14;
+        uint32_t four = value >= 1 << 21;
+        beyond |= bits >> 28 | (type == RT_INT64 ? (uint32_t)((uint64_t)wide >> 32) : 0);
+        bits += (bits & ~0x3fffU) * 3;
+        words[i] = (bits + (bits & 0x3f803f80)) | two << 7 | three << 15 | four << 23;
+        sizes[i] = 1 + two + three + four;
+    }
+    if (beyond)
+        return NULL;
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++) {
+        memcpy(to, &words[i], 4);
+        to += sizes[i];
+    }
+    return to;
 }
-RT_VECTORISED(char *, wire_put_varints, (rt_type type, const void *values, rt_int count, char *to),
+
+RT_INLINE char *wire_put_varints_loop(rt_type type, const void *values, int count, char *to)
+{
+    return RT_FOR_INT_TYPE(type, wire_put_narrow, values, count, to);
+}
+RT_VECTORISED(char *, wire_put_varints, (rt_type type, const void *values, int count, char *to),
               (type, values, count, to))
+
+char *rt_put_varints(char *to, rt_type type, const void *values, int count)
+{
+    char *end = wire_put_varints(type, values, count, to);
+    return end ? end : wire_put_wide(type, values, count, to);
+}
 
 static rt_status wire_put_strings(rt_context *context, const rt_repeated *field, char **end)
 {
@@ -254,7 +317,7 @@ rt_status rt_put_repeated(rt_context *context, const rt_repeated *field, char **
     for (rt_int done = 0; done < field->count; done += RT_BLOCK) {
         rt_int first = field->first + done, count = rt_min(field->count - done, RT_BLOCK);
         if (rt_is_int(field->type)) {
-            *to = wire_put_varints(x->type, rt_values_from(x, first), count, *to);
+            *to = rt_put_varints(*to, x->type, rt_values_from(x, first), (int)count);
         } else {
             union {
                 float narrow[RT_BLOCK];

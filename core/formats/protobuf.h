@@ -82,6 +82,10 @@ static inline char *rt_put_field(char *to, int number, rt_wire_kind kind, rt_int
     return rt_put_varint(rt_put_varint(to, number * 8 + (int)kind), value);
 }
 
+/* Up to RT_BLOCK ints, back to back. */
+int rt_varints_size(rt_type type, const void *values, int count);
+char *rt_put_varints(char *to, rt_type type, const void *values, int count);
+
 /* Values [first, first + count) of x as a repeated field, which is left out if there are none.
  * Numbers are packed: ints of x as varints, or any numbers as the floats that `type` names. */
 typedef struct rt_repeated {

@@ -77,22 +77,23 @@ static int variant_first_tensor(const variant_writer *writer)
     return (int)rt_min(writer->depth + 1, writer->flat_depth);
 }
 
-/* Adds up the size of one dimension's splits, rebased to 0, and writes them too if given `to`. */
+/* Writes one dimension's splits, rebased to 0, or only adds up their size if `to` is NULL. */
 static rt_status variant_splits(const variant_writer *writer, variant_plan *plan, int d, char *to)
 {
-    const rt_dim *dim = &writer->x->dims[d];
-    rt_int size = 0;
+    const rt_dim dim = writer->x->dims[d];
+    if (!to)
+        plan->splits_payload[d] = 0;
     for (rt_int done = 0; done <= plan->count[d]; done += RT_BLOCK) {
-        rt_int count = rt_min(plan->count[d] + 1 - done, RT_BLOCK);
-        for (rt_int i = 0; i < count; i++) {
-            rt_int split = rt_split(dim, plan->first[d] + done + i) - plan->first[d + 1];
-            size += rt_varint_size(split);
-            if (to)
-                to = rt_put_varint(to, split);
-        }
+        int32_t block[RT_BLOCK];
+        int count = (int)rt_min(plan->count[d] + 1 - done, RT_BLOCK);
+        for (int i = 0; i < count; i++)
+            block[i] = (int32_t)(rt_split(&dim, plan->first[d] + done + i) - plan->first[d + 1]);
+        if (to)
+            to = rt_put_varints(to, RT_INT32, block, count);
+        else
+            plan->splits_payload[d] += rt_varints_size(RT_INT32, block, count);
         RT_TRY(rt_poll(writer->context, count));
     }
-    plan->splits_payload[d] = size;
     return RT_OK;
 }
 

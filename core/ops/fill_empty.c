@@ -37,12 +37,16 @@ static int fill_find_gaps(const rt_dim *dim, rt_int first, int count, int32_t *g
         return dim->size ? 0 : count;
     }
     const int32_t *splits = dim->splits + first;
-    int found = 0;
-    for (int i = 0; i < count; i++) {
-        gaps[found] = splits[i];
-        found += splits[i] == splits[i + 1];
+    rt_int found = 0;
+    int32_t start = splits[0];
+#pragma GCC unroll 4
+    for (int i = 1; i <= count; i++) {
+        int32_t end = splits[i];
+        gaps[found] = end;
+        found += end == start;
+        start = end;
     }
-    return found;
+    return (int)found;
 }
 
 typedef struct fill_job {
@@ -68,13 +72,60 @@ static rt_status fill_select(rt_copier *copier, const void *data)
     return rt_pick(copier, job->x, done, dim->items - done);
 }
 
+/* Copies the values before each gap, and one default after them, spoiling some bytes beyond. */
+RT_INLINE rt_status fill_gaps_loop(rt_context *context, const rt_tensor *x, const int32_t *gaps,
+                                   int count, rt_int done, rt_int fill, char *to)
+{
+    rt_int width = rt_width(x->type);
+    const char *from = rt_values_from(x, done), *limit = x->limit;
+    for (int i = 0; i < count; done = gaps[i++]) {
+        rt_int bytes = (gaps[i] - done) * width;
+        if (bytes > 256)
+            RT_TRY(rt_move(context, to, from, bytes));
+        else
+            rt_copy_over(to, from, bytes, limit - from, 64);
+        memcpy(to + bytes, &fill, 8);
+        from += bytes;
+        to += bytes + width;
+    }
+    return RT_OK;
+}
+RT_VECTORISED(rt_status, fill_gaps,
+              (rt_context * context, const rt_tensor *x, const int32_t *gaps, int count,
+               rt_int done, rt_int fill, char *to),
+              (context, x, gaps, count, done, fill, to))
+
+/* One number that x's own type holds. With many gaps this is several times the copier's speed. */
+static rt_status fill_numbers(rt_context *context, const fill_job *job, rt_builder *out)
+{
+    const rt_tensor *x = job->x;
+    rt_int lists = rt_items(x, job->dimension), width = rt_width(x->type), done = 0;
+    rt_scalar fill = {0};
+    rt_convert(x->type, &fill, job->fill->type, job->fill->values, 1);
+    RT_TRY(rt_reserve(context, out, 0));
+    out->verbatim = true;
+    char *to = out->values;
+    for (rt_int first = 0; first < lists; first += RT_BLOCK) {
+        int32_t gaps[RT_BLOCK];
+        int count = (int)rt_min(lists - first, RT_BLOCK);
+        int found = fill_find_gaps(&x->dims[job->dimension], first, count, gaps);
+        rt_int moved = found ? gaps[found - 1] - done : 0;
+        RT_TRY(fill_gaps(context, x, gaps, found, done, fill.integer, to));
+        RT_TRY(rt_poll(context, count + moved));
+        to += (moved + found) * width;
+        done += moved;
+    }
+    return rt_move(context, to, rt_values_from(x, done), (x->count - done) * width);
+}
+
 static rt_status fill_write_splits(rt_context *context, const int32_t *from, rt_int lists,
                                    int32_t *to)
 {
-    int32_t empties = 0;
+    int32_t empties = to[0] = 0;
     for (rt_int first = 0; first < lists; first += RT_POLL_INTERVAL) {
         rt_int last = rt_min(lists, first + RT_POLL_INTERVAL);
         int32_t start = from[first];
+#pragma GCC unroll 4
         for (rt_int i = first + 1; i <= last; i++) {
             int32_t end = from[i];
             empties += end == start;
@@ -116,7 +167,9 @@ rt_status rt_fill_empty_rows(rt_context *context, const rt_tensor *x, const rt_t
     }
     const rt_tensor *sources[] = {x, fill};
     fill_job job = {x, fill, d};
-    RT_TRY(rt_copy_items(context, &(rt_copy_plan){sources, 2, fill->rank, fill_select, &job}, out));
+    rt_copy_plan plan = {sources, 2, fill->rank, fill_select, &job};
+    RT_TRY(!fill->rank && type == x->type && type != RT_TEXT ? fill_numbers(context, &job, out)
+                                                             : rt_copy_items(context, &plan, out));
     return ragged ? fill_write_splits(context, dim->splits, rt_items(x, d), out->splits[d]) : RT_OK;
 }
 
@@ -172,22 +225,67 @@ rt_status rt_reverse_index_map(rt_context *context, const rt_tensor *x, rt_build
     return rt_write_progressions(context, runs, 1, out, &filled);
 }
 
-static rt_status fill_check_grad(rt_context *context, const rt_tensor **map, const rt_tensor *grad)
+typedef struct fill_grad_job {
+    const rt_tensor *map, *grad;
+} fill_grad_job;
+
+static rt_status fill_check_map(rt_context *context, const fill_grad_job *job)
 {
-    RT_TRY(rt_need_int_list(context, map, "map"));
-    RT_TRY(rt_need_list(context, grad, "grad"));
-    RT_TRY(rt_need_numbers(context, grad, "grad"));
-    return rt_need_below(context, *map, "map", grad->dims[0].size, "items of grad");
+    return rt_need_below(context, job->map, "map", job->grad->dims[0].size, "items of grad");
+}
+
+static rt_status fill_check_grad(rt_context *context, fill_grad_job *job)
+{
+    RT_TRY(rt_need_int_list(context, &job->map, "map"));
+    RT_TRY(rt_need_list(context, job->grad, "grad"));
+    RT_TRY(rt_need_numbers(context, job->grad, "grad"));
+    /* Stretches check their own positions, if they are taken at all and can hold them. */
+    return job->grad->count && job->map->type != RT_INT64 ? RT_OK : fill_check_map(context, job);
+}
+
+/* A map mostly counts up, skipping only at an empty row, so it is taken a stretch at a time. */
+#define FILL_STRETCH 64
+
+typedef struct fill_stretch {
+    const int32_t *positions;
+    int count;
+    bool counts_up;
+    int32_t room[FILL_STRETCH];
+} fill_stretch;
+
+/* Sets counts_up, and returns the highest position. A negative one counts as huge. */
+RT_INLINE uint32_t fill_survey_loop(fill_stretch *stretch)
+{
+    const uint32_t *positions = (const uint32_t *)stretch->positions;
+    uint32_t differences = 0, highest = 0;
+    for (int i = 0; i < stretch->count; i++) {
+        differences |= (positions[i] - (uint32_t)i) ^ positions[0];
+        highest = positions[i] > highest ? positions[i] : highest;
+    }
+    stretch->counts_up = !differences;
+    return highest;
+}
+RT_VECTORISED(uint32_t, fill_survey, (fill_stretch * stretch), (stretch))
+
+static inline rt_status fill_take_stretch(rt_context *context, const fill_grad_job *job,
+                                          rt_int first, fill_stretch *stretch)
+{
+    stretch->count = (int)rt_min(job->map->count - first, FILL_STRETCH);
+    stretch->positions = rt_load(job->map, first, stretch->count, RT_INT32, stretch->room);
+    if (fill_survey(stretch) >= job->grad->dims[0].size)
+        return fill_check_map(context, job);
+    return rt_poll(context, stretch->count);
 }
 
 static rt_status fill_grad_select(rt_copier *copier, const void *data)
 {
-    const rt_tensor *const *grad_and_map = data, *map = grad_and_map[1];
-    for (rt_int first = 0; first < map->count; first += RT_BLOCK) {
-        int32_t block[RT_BLOCK];
-        rt_int count = rt_min(map->count - first, RT_BLOCK);
-        RT_TRY(rt_pick_each(copier, grad_and_map[0], rt_load(map, first, count, RT_INT32, block),
-                            count));
+    const fill_grad_job *job = data;
+    for (rt_int first = 0; first < job->map->count; first += FILL_STRETCH) {
+        fill_stretch stretch;
+        RT_TRY(fill_take_stretch(copier->context, job, first, &stretch));
+        RT_TRY(stretch.counts_up
+                   ? rt_pick(copier, job->grad, stretch.positions[0], stretch.count)
+                   : rt_pick_each(copier, job->grad, stretch.positions, stretch.count));
     }
     return RT_OK;
 }
@@ -195,30 +293,45 @@ static rt_status fill_grad_select(rt_copier *copier, const void *data)
 rt_status rt_fill_values_grad(rt_context *context, const rt_tensor *map, const rt_tensor *grad,
                               rt_builder *out)
 {
-    RT_TRY(fill_check_grad(context, &map, grad));
-    const rt_tensor *grad_and_map[] = {grad, map};
+    fill_grad_job job = {map, grad};
+    RT_TRY(fill_check_grad(context, &job));
     rt_start(out, grad->type);
     rt_add_uniform(out, map->count);
-    return rt_copy_items(
-        context, &(rt_copy_plan){grad_and_map, 1, grad->rank - 1, fill_grad_select, grad_and_map},
-        out);
+    rt_copy_plan plan = {&grad, 1, grad->rank - 1, fill_grad_select, &job};
+    return rt_copy_items(context, &plan, out);
 }
 
-/* Adds one item of grad to the sums, in their own type as TensorFlow does. */
-static rt_status fill_add_item(rt_context *context, const rt_tensor *grad, rt_int item,
-                               rt_builder *out)
+/* Sets the bit of each position. */
+static void fill_mark(const fill_stretch *stretch, uint64_t *bits)
 {
-    rt_int width = out->tensor.count;
-    for (rt_int i = 0, at = item * width; i < width; i++, at++) {
-        rt_int *sums = out->values;
-        if (grad->type == RT_FLOAT32)
-            ((float *)out->values)[i] += ((const float *)grad->values)[at];
-        else if (grad->type == RT_FLOAT64)
-            ((double *)out->values)[i] += ((const double *)grad->values)[at];
-        else if (__builtin_add_overflow(sums[i], rt_int_at(grad, at), &sums[i]))
-            return rt_fail(context, "the sum overflows 64 bits at grad%s",
-                           rt_path_of(grad, grad->rank, at).text);
-        RT_TRY(rt_poll(context, 2));
+    const uint32_t *positions = (const uint32_t *)stretch->positions;
+    if (stretch->counts_up) {
+        uint64_t run = UINT64_MAX >> (64 - stretch->count);
+        bits[positions[0] / 64] |= run << positions[0] % 64;
+        bits[positions[0] / 64 + 1] |= run >> 1 >> (63 - positions[0] % 64);
+        return;
+    }
+    for (int i = 0; i < stretch->count; i++)
+        bits[positions[i] / 64] |= 1ULL << positions[i] % 64;
+}
+
+/* Adds the chosen ones of 64 items to the sums, in their own type as TensorFlow does. */
+static rt_status fill_add_items(rt_context *context, const rt_tensor *grad, rt_int first,
+                                uint64_t chosen, rt_builder *out)
+{
+    rt_int width = out->tensor.count, *sums = out->values;
+    for (rt_int i = 0; chosen && i < width; i++) {
+        for (uint64_t left = chosen; left; left &= left - 1) {
+            rt_int at = (first + __builtin_ctzll(left)) * width + i;
+            if (grad->type == RT_FLOAT32)
+                ((float *)out->values)[i] += ((const float *)grad->values)[at];
+            else if (grad->type == RT_FLOAT64)
+                ((double *)out->values)[i] += ((const double *)grad->values)[at];
+            else if (__builtin_add_overflow(sums[i], rt_int_at(grad, at), &sums[i]))
+                return rt_fail(context, "the sum overflows 64 bits at grad%s",
+                               rt_path_of(grad, grad->rank, at).text);
+        }
+        RT_TRY(rt_poll(context, 64));
     }
     return RT_OK;
 }
@@ -227,7 +340,8 @@ rt_status rt_fill_default_grad(rt_context *context, const rt_tensor *map, const 
                                rt_builder *out)
 {
     rt_int shape[RT_MAX_RANK];
-    RT_TRY(fill_check_grad(context, &map, grad));
+    fill_grad_job job = {map, grad};
+    RT_TRY(fill_check_grad(context, &job));
     RT_TRY(rt_need_dense(context, grad, "grad", shape));
     rt_start(out, rt_is_float(grad->type) ? grad->type : RT_INT64);
     for (int d = 1; d < grad->rank; d++)
@@ -237,19 +351,17 @@ rt_status rt_fill_default_grad(rt_context *context, const rt_tensor *map, const 
     if (!grad->count)
         return RT_OK;
 
-    char *named;
-    RT_ALLOC(context, named, shape[0]);
-    RT_TRY(rt_zero(context, named, shape[0]));
-    for (rt_int first = 0; first < map->count; first += RT_BLOCK) {
-        int32_t block[RT_BLOCK];
-        rt_int count = rt_min(map->count - first, RT_BLOCK);
-        const int32_t *positions = rt_load(map, first, count, RT_INT32, block);
-        for (rt_int i = 0; i < count; i++)
-            named[positions[i]] = 1;
-        RT_TRY(rt_poll(context, count));
+    uint64_t *named;
+    rt_int words = shape[0] / 64 + 2;
+    RT_ALLOC(context, named, words);
+    RT_TRY(rt_zero(context, named, words * 8));
+    for (rt_int first = 0; first < map->count; first += FILL_STRETCH) {
+        fill_stretch stretch;
+        RT_TRY(fill_take_stretch(context, &job, first, &stretch));
+        fill_mark(&stretch, named);
     }
-    const char *end = named + shape[0];
-    for (const char *at = named; (at = memchr(at, 0, (size_t)(end - at))); at++)
-        RT_TRY(fill_add_item(context, grad, at - named, out));
+    named[shape[0] / 64] |= UINT64_MAX << shape[0] % 64;
+    for (rt_int w = 0; w <= shape[0] / 64; w++)
+        RT_TRY(fill_add_items(context, grad, w * 64, ~named[w], out));
     return RT_OK;
 }

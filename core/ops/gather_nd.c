@@ -13,18 +13,41 @@ typedef struct gather_nd_job {
 } gather_nd_job;
 
 /* Moves each item to its child at one coordinate. Stops at a coordinate that is outside. */
-RT_INLINE int gather_nd_children(rt_type type, const void *coords, int width, const rt_dim *from,
-                                 int32_t *items, int count)
+RT_INLINE int gather_nd_step(rt_type type, const void *coords, rt_int width, rt_dim dim,
+                             int32_t *items, int count)
 {
-    const rt_dim dim = *from;
+#pragma GCC unroll 4
     for (int i = 0; i < count; i++) {
-        rt_int coord = rt_read_int(type, coords, (rt_int)i * width);
+        rt_int coord = rt_read_int(type, coords, i * width);
         if ((uint64_t)coord >= (uint64_t)rt_length(&dim, items[i]))
             return i;
         items[i] = (int32_t)(rt_split(&dim, items[i]) + coord);
     }
     return count;
 }
+
+/* The cells of a matrix need no look-up, so they go in vector lanes. False if one is outside. */
+RT_INLINE bool gather_nd_pairs(rt_type type, const void *coords, const rt_dim *dims,
+                               int32_t *restrict items, int count)
+{
+    uint32_t rows = (uint32_t)dims[0].size, columns = (uint32_t)dims[1].size, outside = 0;
+    for (int i = 0; i < count; i++) {
+        uint32_t row = (uint32_t)rt_read_int(type, coords, 2LL * i);
+        uint32_t column = (uint32_t)rt_read_int(type, coords, 2LL * i + 1);
+        outside |= (row >= rows) | (column >= columns);
+        items[i] = (int32_t)(row * columns + column);
+    }
+    return !outside;
+}
+
+RT_INLINE bool gather_nd_cells_loop(rt_type type, const void *coords, const rt_dim *dims,
+                                    int32_t *items, int count)
+{
+    return type != RT_INT64 && RT_FOR_INT_TYPE(type, gather_nd_pairs, coords, dims, items, count);
+}
+RT_VECTORISED(bool, gather_nd_cells,
+              (rt_type type, const void *coords, const rt_dim *dims, int32_t *items, int count),
+              (type, coords, dims, items, count))
 
 /* Takes a block of tuples from their batch items down to the items that they name. */
 static rt_status gather_nd_descend(const gather_nd_job *job, rt_int first, int count,
@@ -35,8 +58,8 @@ static rt_status gather_nd_descend(const gather_nd_job *job, rt_int first, int c
         int d = job->batch_dims + j;
         rt_int at = first * job->width + j;
         const void *coords = rt_values_from(indices, at);
-        int done = RT_FOR_INT_TYPE(indices->type, gather_nd_children, coords, job->width,
-                                   &params->dims[d], items, count);
+        int done = RT_FOR_INT_TYPE(indices->type, gather_nd_step, coords, job->width,
+                                   params->dims[d], items, count);
         if (done == count)
             continue;
         at += (rt_int)done * job->width;
@@ -53,12 +76,18 @@ static rt_status gather_nd_select(rt_copier *copier, const void *data)
 {
     const gather_nd_job *job = data;
     int depth = job->indices->rank - 1;
+    bool matrix = copier && !job->batch_dims && job->width == 2 && !job->params->dims[1].splits;
     rt_int tuples = rt_items(job->indices, depth), batch = -1, batch_end = 0;
     for (rt_int first = 0; first < tuples; first += RT_BLOCK) {
         int32_t items[RT_BLOCK];
         int count = (int)rt_min(tuples - first, RT_BLOCK);
+        if (matrix && gather_nd_cells(job->indices->type, rt_values_from(job->indices, first * 2),
+                                      job->params->dims, items, count)) {
+            RT_TRY(rt_pick_each(copier, job->params, items, count));
+            continue;
+        }
         for (int i = 0; i < count;) {
-            while (batch_end == first + i) {
+            while (batch_end <= first + i) {
                 batch_end = rt_descend(job->indices, job->batch_dims, depth, ++batch + 1);
                 RT_TRY(rt_poll(job->context, 1));
             }

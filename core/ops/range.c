@@ -13,7 +13,8 @@ typedef struct range_job {
     const rt_tensor *nesting; /* the part that gives the result its outer dimensions */
     rt_type type;
     rt_int total;     /* values so far */
-    rt_int magnitude; /* ints: has the bits of every value, or of its complement if negative */
+    rt_int magnitude; /* ints: the bits of every start and limit, complemented if negative */
+    rt_int (*blocks)[RT_BLOCK]; /* one for each part */
 } range_job;
 
 /* The place of a range, for messages. */
@@ -27,50 +28,57 @@ static rt_status range_zero_delta(rt_context *context, const range_job *job, rt_
     return rt_fail(context, "delta%s must not be 0", range_path(job->parts[RANGE_DELTA], row).text);
 }
 
-static const rt_int *range_load(const rt_tensor *part, rt_int first, rt_int count, rt_int *block)
+/* A number is spread over its block once, and stays there. */
+static const rt_int *range_load(range_job *job, int which, rt_int first, rt_int count)
 {
+    const rt_tensor *part = job->parts[which];
+    rt_int *block = job->blocks[which];
     if (part->rank)
         return rt_load(part, first, count, RT_INT64, block);
-    rt_int value = rt_int_at(part, 0);
-    for (rt_int i = 0; i < count; i++)
+    for (rt_int i = 0, value = rt_int_at(part, 0); !first && i < count; i++)
         block[i] = value;
     return block;
 }
 
-/* Measures up to a block of ranges, and writes them too if given `out`. */
+/* Unsigned, since the distance between two ints can need all 64 bits. */
+static rt_int range_length(rt_int start, rt_int limit, rt_int delta)
+{
+    uint64_t span = (uint64_t)rt_max(start, limit) - (uint64_t)start;
+    if (__builtin_expect(delta != 1, 0)) {
+        uint64_t step = delta > 0 ? (uint64_t)delta : -(uint64_t)delta;
+        span = delta > 0 ? span : (uint64_t)start - (uint64_t)rt_min(start, limit);
+        span = span / step + (span % step != 0);
+    }
+    return (rt_int)(span < LLONG_MAX ? span : LLONG_MAX);
+}
+
+/* Measures up to a block of ranges, or writes them if given `out`. */
 static rt_status range_ints(rt_context *context, range_job *job, rt_int first, rt_int count,
                             rt_builder *out)
 {
-    rt_int blocks[RANGE_PARTS][RT_BLOCK], filled = job->total, total = filled, magnitude = 0;
-    rt_progression runs[RT_BLOCK];
-    const rt_int *starts = range_load(job->parts[RANGE_START], first, count, blocks[RANGE_START]);
-    const rt_int *limits = range_load(job->parts[RANGE_LIMIT], first, count, blocks[RANGE_LIMIT]);
-    const rt_int *deltas = range_load(job->parts[RANGE_DELTA], first, count, blocks[RANGE_DELTA]);
-    int32_t *splits = out ? out->splits[job->nesting->rank] + first : NULL;
+    const rt_int *starts = range_load(job, RANGE_START, first, count);
+    const rt_int *limits = range_load(job, RANGE_LIMIT, first, count);
+    const rt_int *deltas = range_load(job, RANGE_DELTA, first, count);
+    rt_int total = job->total, magnitude = 0;
+    if (out) {
+        rt_progression runs[RT_BLOCK];
+        int32_t *splits = out->splits[job->nesting->rank] + first;
+        for (rt_int i = 0; i < count; i++) {
+            rt_int length = range_length(starts[i], limits[i], deltas[i]);
+            runs[i] = (rt_progression){starts[i], deltas[i], length};
+            splits[i + 1] = (int32_t)(total += length);
+        }
+        return rt_write_progressions(context, runs, count, out, &job->total);
+    }
     for (rt_int i = 0; i < count; i++) {
-        rt_int start = starts[i], limit = limits[i], delta = deltas[i];
-        /* Unsigned, since the distance between two ints can need all 64 bits. */
-        uint64_t length = (uint64_t)rt_max(start, limit) - (uint64_t)start;
-        if (delta != 1) {
-            if (!delta)
-                return range_zero_delta(context, job, first + i);
-            uint64_t step = delta > 0 ? (uint64_t)delta : -(uint64_t)delta;
-            uint64_t span = delta > 0 ? length : (uint64_t)start - (uint64_t)rt_min(start, limit);
-            length = span / step + (span % step != 0);
-        }
-        runs[i] = (rt_progression){start, delta, (rt_int)(length < LLONG_MAX ? length : LLONG_MAX)};
-        if (splits) {
-            splits[i + 1] = (int32_t)(total += runs[i].length);
-        } else {
-            rt_int last = (rt_int)((uint64_t)start + (length - 1) * (uint64_t)delta);
-            rt_int bits = (start < 0 ? ~start : start) | (last < 0 ? ~last : last);
-            magnitude |= bits & -(rt_int)(length != 0);
-            total = rt_size_sum(total, runs[i].length);
-        }
+        if (!deltas[i])
+            return range_zero_delta(context, job, first + i);
+        total = rt_size_sum(total, range_length(starts[i], limits[i], deltas[i]));
+        magnitude |= (starts[i] ^ -(starts[i] < 0)) | (limits[i] ^ -(limits[i] < 0));
     }
     job->total = total;
     job->magnitude |= magnitude;
-    return out ? rt_write_progressions(context, runs, count, out, &filled) : RT_OK;
+    return RT_OK;
 }
 
 /* As TensorFlow: every step rounds in the result's type, and each value is the last plus delta. */
@@ -152,7 +160,8 @@ rt_status rt_range(rt_context *context, const rt_tensor *start, const rt_tensor 
     rt_scalar room[2];
     rt_view_value(&zero, &room[0], &(rt_value){RT_INTEGER, .integer = 0});
     rt_view_value(&one, &room[1], &(rt_value){RT_INTEGER, .integer = 1});
-    range_job job = {{start ? start : &zero, limit, delta ? delta : &one}};
+    rt_int blocks[RANGE_PARTS][RT_BLOCK];
+    range_job job = {{start ? start : &zero, limit, delta ? delta : &one}, .blocks = blocks};
     RT_TRY(range_agree(context, &job));
     RT_TRY(range_pass(context, &job, NULL));
 
