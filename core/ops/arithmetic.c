@@ -48,16 +48,16 @@ ARITHMETIC_DEFINE_INTS(arithmetic_int64, rt_int, uint64_t)
     {                                                                                              \
         if (op == RT_ADD)                                                                          \
             for (rt_int i = 0; i < count; i++)                                                     \
-                results[i] = a[i] + b[i];                                                          \
+                results[i] = rt_one_nan_##T(a[i] + b[i]);                                          \
         else if (op == RT_SUB)                                                                     \
             for (rt_int i = 0; i < count; i++)                                                     \
-                results[i] = a[i] - b[i];                                                          \
+                results[i] = rt_one_nan_##T(a[i] - b[i]);                                          \
         else if (op == RT_MUL)                                                                     \
             for (rt_int i = 0; i < count; i++)                                                     \
-                results[i] = a[i] * b[i];                                                          \
+                results[i] = rt_one_nan_##T(a[i] * b[i]);                                          \
         else                                                                                       \
             for (rt_int i = 0; i < count; i++)                                                     \
-                results[i] = a[i] / b[i];                                                          \
+                results[i] = rt_one_nan_##T(a[i] / b[i]);                                          \
         return true;                                                                               \
     }
 RT_EACH_FLOAT_TYPE(ARITHMETIC_DEFINE_FLOATS)

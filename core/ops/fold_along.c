@@ -3,16 +3,18 @@
 #include "core/ops/turns.h"
 #include "core/simd/dispatch.h"
 
-#define FOLD_WINDOW 32 /* values that an order-free fold takes at once, masking those too many */
+/* Values that an order-free fold takes at once, masking those too many. */
+#define FOLD_WINDOW 32
+#define FOLD_BYTE_WINDOW 64
 
 /* Combines, without a branch, the terms of the first `count` values of a window. */
-#define FOLD_DEFINE_WINDOW(name, Lane, Bits, LOWEST)                                               \
+#define FOLD_DEFINE_WINDOW(name, Lane, Bits, LOWEST, SIZE)                                         \
     RT_INLINE Lane name(rt_fold_kind kind, rt_type type, const void *values, Lane count,           \
                         fold_number origin)                                                        \
     {                                                                                              \
         Lane largest = LOWEST;                                                                     \
         Bits sum = 0;                                                                              \
-        for (Lane i = 0; i < FOLD_WINDOW; i++) {                                                   \
+        for (Lane i = 0; i < (SIZE); i++) {                                                        \
             Lane term = (Lane)fold_term(kind, type, fold_read(type, values, i), origin, i);        \
             Lane mask = -(Lane)(i < count), rival = (term & mask) | (LOWEST & ~mask);              \
             largest = rival > largest ? rival : largest;                                           \
@@ -20,8 +22,9 @@
         }                                                                                          \
         return fold_takes_largest(kind) ? largest : (Lane)sum;                                     \
     }
-FOLD_DEFINE_WINDOW(fold_narrow_window, int32_t, uint32_t, INT32_MIN)
-FOLD_DEFINE_WINDOW(fold_wide_window, rt_int, uint64_t, LLONG_MIN)
+FOLD_DEFINE_WINDOW(fold_byte_window, int8_t, uint8_t, INT8_MIN, FOLD_BYTE_WINDOW)
+FOLD_DEFINE_WINDOW(fold_narrow_window, int32_t, uint32_t, INT32_MIN, FOLD_WINDOW)
+FOLD_DEFINE_WINDOW(fold_wide_window, rt_int, uint64_t, LLONG_MIN, FOLD_WINDOW)
 
 RT_INLINE void fold_in_windows(rt_fold_kind kind, rt_type type, const rt_tensor *x,
                                const int32_t *splits, rt_int lists, fold_cells cells)
@@ -31,21 +34,25 @@ RT_INLINE void fold_in_windows(rt_fold_kind kind, rt_type type, const rt_tensor 
     const char *start = x->values, *limit = x->limit;
     rt_int width = rt_width(type), *totals = cells.totals, spare[FOLD_WINDOW];
     bool wide = width == 8 || (kind == RT_FOLD_SUM && type == RT_INT32);
+    bool bytes = width == 1 && kind != RT_FOLD_SUM && kind != RT_FOLD_FIND;
+    rt_int size = bytes ? FOLD_BYTE_WINDOW : FOLD_WINDOW;
     for (rt_int list = 0; list < lists; list++) {
         rt_int at = splits[list], end = splits[list + 1], total = totals[list];
         fold_number origin = fold_origin(kind, type, &cells, list);
         do {
             const char *values = start + at * width;
-            if (__builtin_expect(limit - values < FOLD_WINDOW * width, 0)) {
-                memset(spare, 0, (size_t)(FOLD_WINDOW * width));
+            if (__builtin_expect(limit - values < size * width, 0)) {
+                memset(spare, 0, (size_t)(size * width));
                 values = memcpy(spare, values, (size_t)((end - at) * width));
             }
             rt_int terms =
                 wide ? fold_wide_window(kind, type, values, end - at, origin)
-                     : fold_narrow_window(kind, type, values, (int32_t)(end - at), origin);
+                : bytes
+                    ? fold_byte_window(kind, type, values, (int8_t)rt_min(end - at, size), origin)
+                    : fold_narrow_window(kind, type, values, (int32_t)(end - at), origin);
             total = fold_combine(kind, total,
                                  kind == RT_FOLD_FIND ? rt_max(terms, INT32_MIN) - at : terms);
-            at += FOLD_WINDOW;
+            at += size;
         } while (at < end);
         totals[list] = total;
     }

@@ -1,10 +1,12 @@
 #include "core/ops/elementwise.h"
 
+#include "core/ops/elementary.h"
 #include "core/ops/zip.h"
 #include "core/tensor/types.h"
 
 #include <math.h>
 
+/* The last three stand in rt_elementary_function's order. */
 enum { MAP_ABS, MAP_ROUND, MAP_FLOOR, MAP_CEIL, MAP_SQRT, MAP_LOG, MAP_LOG1P, MAP_EXP };
 
 /* As SQLite's round(): adds a half away from zero, cuts, and never gives -0.0. */
@@ -14,12 +16,10 @@ RT_INLINE double map_round(double value)
     return fabs(value) < 0x1p52 ? rounded : value;
 }
 
-/* A float32 goes through the double function, whose last bit then rarely matters: libms differ
- * far more often in their float functions. */
 #define MAP_CASE(variant, T, function)                                                             \
     case variant:                                                                                  \
         for (rt_int i = 0; i < count; i++)                                                         \
-            ((T *)results)[i] = (T)function((double)((const T *)values)[i]);                       \
+            ((T *)results)[i] = rt_one_nan_##T((T)function((double)((const T *)values)[i]));       \
         break;
 #define MAP_FLOATS(TYPE, T)                                                                        \
     if (zip->types[0] == (TYPE))                                                                   \
@@ -29,9 +29,6 @@ RT_INLINE double map_round(double value)
             MAP_CASE(MAP_FLOOR, T, floor)                                                          \
             MAP_CASE(MAP_CEIL, T, ceil)                                                            \
             MAP_CASE(MAP_SQRT, T, sqrt)                                                            \
-            MAP_CASE(MAP_LOG, T, log)                                                              \
-            MAP_CASE(MAP_LOG1P, T, log1p)                                                          \
-            MAP_CASE(MAP_EXP, T, exp)                                                              \
         }
 
 /* Only the lowest int of a width has no absolute value in it, and stays negative. */
@@ -56,6 +53,23 @@ RT_INLINE bool map_kernel_loop(const rt_zip *zip, const void *const *blocks, rt_
 }
 RT_DEFINE_ZIP_KERNEL(map_kernel)
 
+static bool map_elementary_double(const rt_zip *zip, const void *const *blocks, rt_int count,
+                                  void *results)
+{
+    rt_elementary((rt_elementary_function)(zip->variant - MAP_LOG), blocks[0], count, results);
+    return true;
+}
+
+/* Through float64, so that it is all but always rounded correctly. */
+static bool map_elementary_float(const rt_zip *zip, const void *const *blocks, rt_int count,
+                                 void *results)
+{
+    double wide[RT_BLOCK];
+    map_elementary_double(zip, blocks, count, wide);
+    rt_convert(RT_FLOAT32, results, RT_FLOAT64, wide, count);
+    return true;
+}
+
 rt_status rt_map(rt_context *context, const rt_tensor *x, rt_string name, rt_builder *out)
 {
     static const char names[][6] = {"abs", "round", "floor", "ceil", "sqrt", "log", "log1p", "exp"};
@@ -77,5 +91,9 @@ rt_status rt_map(rt_context *context, const rt_tensor *x, rt_string name, rt_bui
         return RT_OK;
     }
     rt_zip zip = {1, {x}, NULL, {type}, map_kernel, variant, x};
+    if (variant >= MAP_LOG) {
+        zip.types[0] = RT_FLOAT64;
+        zip.kernel = type == RT_FLOAT32 ? map_elementary_float : map_elementary_double;
+    }
     return rt_zip_numbers(context, &zip, type, out);
 }

@@ -54,6 +54,7 @@ rt_status rt_zip_numbers(rt_context *context, rt_zip *zip, rt_type type, rt_buil
         rt_start(out, type);
         rt_add_dims(out, frame, 0, frame->rank);
         RT_TRY(rt_reserve(context, out, 0));
+        out->verbatim = true;
         RT_TRY(zip_blocks(context, zip, out, &failed));
         if (failed < 0)
             return RT_OK;

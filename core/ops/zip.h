@@ -6,11 +6,14 @@
 #include "core/simd/dispatch.h"
 #include "core/tensor/builder.h"
 
+#include <math.h>
+
 #define RT_ZIP_OPERANDS 3
 
 typedef struct rt_zip rt_zip;
 
-/* Writes `count` results. False if one of them does not fit the result's int type. */
+/* Writes `count` results, any NaN among them as the one NaN. False if one of them does not fit the
+ * result's int type. */
 typedef bool rt_zip_kernel(const rt_zip *zip, const void *const *blocks, rt_int count,
                            void *results);
 
@@ -19,6 +22,13 @@ typedef bool rt_zip_kernel(const rt_zip *zip, const void *const *blocks, rt_int 
     RT_VECTORISED(bool, name,                                                                      \
                   (const rt_zip *zip, const void *const *blocks, rt_int count, void *results),     \
                   (zip, blocks, count, results))
+
+#define RT_DEFINE_ONE_NAN(TYPE, T)                                                                 \
+    RT_INLINE T rt_one_nan_##T(T value)                                                            \
+    {                                                                                              \
+        return value == value ? value : NAN;                                                       \
+    }
+RT_EACH_FLOAT_TYPE(RT_DEFINE_ONE_NAN)
 
 struct rt_zip {
     int count;

@@ -1,0 +1,14 @@
+/* Logarithms and the exponential, within one unit in the last place. Unlike libm's they give the
+ * same bits on every platform, as they use only IEEE arithmetic. */
+#ifndef RT_ELEMENTARY_H
+#define RT_ELEMENTARY_H
+
+#include "core/tensor/base.h"
+
+typedef enum { RT_LOG, RT_LOG1P, RT_EXP } rt_elementary_function;
+
+/* Up to RT_BLOCK values. Any NaN among the results is the one NaN. */
+void rt_elementary(rt_elementary_function function, const double *values, rt_int count,
+                   double *results);
+
+#endif
