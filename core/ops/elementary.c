@@ -11,8 +11,9 @@
 #define RT_LN2_LOW 0x1.a39ef35793c76p-33
 #define RT_LN2_INVERSE 0x1.71547652b82fep0
 #define RT_ROOT_OF_HALF 0x1.6a09e667f3bcdp-1
-#define RT_ROUNDER 0x1.8p52 /* adding it leaves a small number's nearest integer in the low bits   \
-                             */
+#define RT_ROUNDER                                                                                 \
+    0x1.8p52 /* adding it leaves a small number's nearest integer in the low bits                  \
+              */
 
 RT_INLINE uint64_t elementary_bits(double value)
 {
