@@ -9,6 +9,27 @@
 #define RT_TILE_SIZE 2048 /* the most tuples in a tile, and the most values of one input */
 #define RT_TILE_SPARE 3   /* places after a tile's values or pairings that a kernel may use */
 #define RT_STRIPES 64
+#define RT_FEW_TUPLES 64
+
+/* A table row's cross is done sooner than tiles are set up. If the inputs are scalars and flat
+ * lists of ints or text that make only a few tuples, describes the result and returns true. */
+RT_INLINE bool rt_plan_few_tuples(const rt_tensor *const *inputs, int count, rt_type type,
+                                  rt_builder *out)
+{
+    rt_int tuples = 1;
+    int rank = 0;
+    for (int k = 0; k < count; k++) {
+        const rt_tensor *x = inputs[k];
+        tuples *= x->count;
+        rank |= x->rank;
+        if (rank > 1 || x->sparse || rt_is_float(x->type) || tuples > RT_FEW_TUPLES)
+            return false;
+    }
+    rt_start(out, type);
+    if (rank)
+        rt_add_uniform(out, tuples);
+    return true;
+}
 
 /* One input, as a list of ints or strings for every row. */
 typedef struct rt_factor {

@@ -9,7 +9,6 @@
 #include "core/tensor/parallel.h"
 #include "core/tensor/types.h"
 
-#define FEW_TUPLES 64
 #define CHAIN_FACTOR 0xc6a4a7935bd1e995ULL
 
 typedef struct hashed_cross {
@@ -108,26 +107,10 @@ static rt_status hash_cross_stripes(rt_context *context, const void *job, rt_int
     return RT_OK;
 }
 
-/* The number of tuples, if the inputs are flat lists or scalars that make only a few, or else -1.
- */
-static rt_int count_few_tuples(const rt_tensor *const *inputs, int count, int *rank)
-{
-    rt_int tuples = 1;
-    for (int k = 0; k < count; k++) {
-        const rt_tensor *x = inputs[k];
-        tuples *= x->count;
-        *rank |= x->rank;
-        if (*rank > 1 || x->sparse || rt_is_float(x->type) || tuples > FEW_TUPLES)
-            return -1;
-    }
-    return tuples;
-}
-
-/* A table row's cross is done before tiles would have been set up. */
 static rt_status hash_few_tuples(rt_context *context, const rt_tensor *const *inputs, int count,
                                  const hashed_cross *cross, const rt_builder *out)
 {
-    uint64_t links[FEW_TUPLES], hashes[FEW_TUPLES];
+    uint64_t links[RT_FEW_TUPLES], hashes[RT_FEW_TUPLES];
     rt_int prefixes = 1;
     hashes[0] = cross->key;
     for (int k = 0; k < count; k++) {
@@ -165,14 +148,9 @@ rt_status rt_cross_hashed(rt_context *context, const rt_tensor *const *inputs, i
     cross.buckets = rt_buckets_of(buckets);
     cross.key = key;
     cross.factor = CHAIN_FACTOR;
-    int rank = 0;
-    rt_int few = count_few_tuples(inputs, count, &rank);
-    if (few >= 0) {
-        rt_start(out, rt_int_type(buckets - 1));
-        if (rank)
-            rt_add_uniform(out, few);
+    if (rt_plan_few_tuples(inputs, count, rt_int_type(buckets - 1), out)) {
         RT_TRY(rt_reserve(context, out, 0));
-        return few ? hash_few_tuples(context, inputs, count, &cross, out) : RT_OK;
+        return out->tensor.count ? hash_few_tuples(context, inputs, count, &cross, out) : RT_OK;
     }
     RT_TRY(
         rt_plan_cartesian(context, inputs, count, rt_int_type(buckets - 1), &cross.product, out));

@@ -8,6 +8,8 @@
 
 #define CROSS_SEPARATOR "_X_"
 #define CROSS_SEPARATOR_SIZE 3
+#define FEW_INPUTS 8
+#define FEW_BYTES 2048
 #define PIECE_SIZE ((rt_int)sizeof(rt_chunk))
 
 typedef struct text_cross {
@@ -194,9 +196,88 @@ static rt_status write_cross_stripes(rt_context *context, const void *job, rt_in
     return RT_OK;
 }
 
+/* The values of a few short inputs, side by side where reading past one's end is safe. */
+typedef struct few_values {
+    char text[FEW_BYTES + RT_SLACK];
+    int32_t starts[RT_FEW_TUPLES + FEW_INPUTS + 1];
+    int32_t first[FEW_INPUTS + 1]; /* of each input, among `starts` */
+    rt_int result_bytes;
+} few_values;
+
+/* False if they do not fit. No input is empty. */
+static bool gather_few_values(const rt_tensor *const *inputs, int count, few_values *few)
+{
+    int32_t size = 0, values = 0;
+    rt_int tuples = 1, bytes = 0;
+    for (int k = 0; k < count; k++) {
+        const rt_tensor *x = inputs[k];
+        bool text = x->type == RT_TEXT;
+        if (k == FEW_INPUTS || (text ? rt_value_bytes(x) : 20 * x->count) > FEW_BYTES - size)
+            return false;
+        int32_t start = size;
+        if (text) {
+            memcpy(few->text + size, x->values, (size_t)rt_value_bytes(x));
+            size += (int32_t)rt_value_bytes(x);
+        }
+        few->first[k] = values;
+        for (rt_int i = 0; i < x->count; i++) {
+            few->starts[values++] = text ? start + x->offsets[i] : size;
+            size += text ? 0 : rt_print_int(rt_int_at(x, i), few->text + size);
+        }
+        bytes = bytes * x->count + tuples * (size - start);
+        tuples *= x->count;
+    }
+    few->first[count] = values;
+    few->starts[values] = size;
+    few->result_bytes = bytes + tuples * (count - 1) * CROSS_SEPARATOR_SIZE;
+    return true;
+}
+
+/* The last moves spill over the result's offsets, which are therefore written afterwards. */
+RT_INLINE void write_few_tuples(const few_values *few, int count, rt_builder *out)
+{
+    int32_t chosen[FEW_INPUTS], offsets[RT_FEW_TUPLES + 1], at = 0;
+    memcpy(chosen, few->first, (size_t)count * sizeof *chosen);
+    char *text = out->values;
+    rt_int tuples = out->tensor.count;
+    for (rt_int tuple = 0; tuple < tuples; tuple++) {
+        offsets[tuple] = at;
+        for (int k = 0; k < count; k++) {
+            int32_t start = few->starts[chosen[k]], size = few->starts[chosen[k] + 1] - start;
+            if (k) {
+                memcpy(text + at, CROSS_SEPARATOR, sizeof CROSS_SEPARATOR);
+                at += CROSS_SEPARATOR_SIZE;
+            }
+            rt_copy_over(text + at, few->text + start, size, LLONG_MAX, PIECE_SIZE);
+            at += size;
+        }
+        for (int32_t k = count - 1, carry = 1; k >= 0; k--) {
+            chosen[k] += carry;
+            carry = chosen[k] == few->first[k + 1];
+            chosen[k] -= (few->first[k + 1] - few->first[k]) & -carry;
+        }
+    }
+    offsets[tuples] = at;
+    memcpy(out->offsets, offsets, (size_t)(tuples + 1) * sizeof *offsets);
+}
+
 rt_status rt_cross_text(rt_context *context, const rt_tensor *const *inputs, int count,
                         rt_builder *out)
 {
+    few_values few;
+    if (rt_plan_few_tuples(inputs, count, RT_TEXT, out)) {
+        if (!out->tensor.count)
+            return rt_reserve(context, out, 0);
+        if (gather_few_values(inputs, count, &few)) {
+            RT_TRY(rt_reserve(context, out, few.result_bytes));
+            if (count == 2)
+                write_few_tuples(&few, 2, out);
+            else
+                write_few_tuples(&few, count, out);
+            return RT_OK;
+        }
+    }
+
     text_cross cross;
     const rt_cartesian *product = &cross.product;
     RT_TRY(rt_plan_cartesian(context, inputs, count, RT_TEXT, &cross.product, out));
