@@ -27,3 +27,16 @@ check-local: ragged.so$(EXEEXT)
 	RAGGED_EXTENSION='$(abs_builddir)/ragged.so$(EXEEXT)' $(TCLSH) $(srcdir)/test/all.tcl $(TESTFLAGS)
 
 .PHONY: $(PHONY)
+
+reference: ragged.so$(EXEEXT)
+	RAGGED_WRITE_REFERENCE=1 $(MAKE) check TESTFLAGS='-file reference.test'
+
+amalgamation: ragged.c ragged.h
+ragged.c: $(ragged_so_SOURCES) $(srcdir)/tools/amalgamate
+	$(AM_V_GEN)(cd $(srcdir) && tools/amalgamate $(ragged_so_SOURCES)) >$@.new && mv $@.new $@
+ragged.h: $(srcdir)/ext/ragged.h
+	$(AM_V_GEN)cp $(srcdir)/ext/ragged.h $@
+
+PHONY += reference amalgamation
+CLEANFILES += ragged.c ragged.h
+EXTRA_DIST += quickstart tools/amalgamate

@@ -34,7 +34,7 @@ RT_INLINE rt_status fill_bytes(const pad_cursor *cursor, char *to, rt_int bytes)
 {
     rt_chunk fill = *(const rt_chunk *)cursor->fill;
     for (rt_int done = 0; done < bytes;) {
-        rt_int step = rt_min(bytes - done, RT_POLL_INTERVAL), end = done + step;
+        rt_int step = rt_min(bytes - done, RT_MOVE_STEP), end = done + step;
         for (; done < end; done += (rt_int)sizeof fill)
             *(rt_chunk *)(to + done) = fill;
         RT_TRY(rt_poll(cursor->context, step / 8));
@@ -318,8 +318,8 @@ rt_status rt_to_mask(rt_context *context, const rt_tensor *x, const rt_tensor *s
 {
     char *bytes;
     RT_ALLOC(context, bytes, x->count);
-    for (rt_int done = 0; done < x->count; done += RT_POLL_INTERVAL) {
-        rt_int step = rt_min(RT_POLL_INTERVAL, x->count - done);
+    for (rt_int done = 0; done < x->count; done += RT_MOVE_STEP) {
+        rt_int step = rt_min(RT_MOVE_STEP, x->count - done);
         memset(bytes + done, 1, (size_t)step);
         RT_TRY(rt_poll(context, step / 8));
     }

@@ -180,7 +180,7 @@ static rt_status append_values(rt_context *context, rt_collector *collector, con
     return RT_OK;
 }
 
-static void count_row(rt_collector *collector, rt_type type)
+static void note_row(rt_collector *collector, rt_type type)
 {
     rt_mark *end = &collector->end;
     end->rows++;
@@ -271,7 +271,7 @@ rt_status rt_collect(rt_context *context, rt_arena *arena, rt_collector *collect
     collector->has_items = true;
     if (!collect_quickly(context, collector, item))
         RT_TRY(collect_item(context, collector, item));
-    count_row(collector, item->type);
+    note_row(collector, item->type);
     return RT_OK;
 }
 

@@ -25,14 +25,11 @@ rt_status rt_ask_host(rt_context *context)
     return context->host->interrupted(context->host) ? RT_INTERRUPTED : RT_OK;
 }
 
-/* Large enough that libc still picks its fastest way to copy. */
-#define MOVE_STEP (8LL * RT_POLL_INTERVAL)
-
 rt_status rt_move_long(rt_context *context, void *to, const void *from, rt_int bytes)
 {
     bool backwards = (uintptr_t)to - (uintptr_t)from < (uintptr_t)bytes;
-    for (rt_int done = 0; done < bytes; done += MOVE_STEP) {
-        rt_int step = rt_min(MOVE_STEP, bytes - done);
+    for (rt_int done = 0; done < bytes; done += RT_MOVE_STEP) {
+        rt_int step = rt_min(RT_MOVE_STEP, bytes - done);
         rt_int at = backwards ? bytes - done - step : done;
         memmove((char *)to + at, (const char *)from + at, (size_t)step);
         RT_TRY(rt_poll(context, step / 8));
@@ -42,8 +39,8 @@ rt_status rt_move_long(rt_context *context, void *to, const void *from, rt_int b
 
 rt_status rt_zero(rt_context *context, void *to, rt_int bytes)
 {
-    for (rt_int done = 0; done < bytes; done += MOVE_STEP) {
-        rt_int step = rt_min(MOVE_STEP, bytes - done);
+    for (rt_int done = 0; done < bytes; done += RT_MOVE_STEP) {
+        rt_int step = rt_min(RT_MOVE_STEP, bytes - done);
         memset((char *)to + done, 0, (size_t)step);
         RT_TRY(rt_poll(context, step / 8));
     }

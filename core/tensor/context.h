@@ -4,7 +4,13 @@
 
 #include "core/tensor/memory.h"
 
-#define RT_POLL_INTERVAL (1 << 19) /* units of work between two questions to the host */
+/* Units of work between two questions to the host. Checking builds lower it. */
+#ifndef RT_POLL_INTERVAL
+#define RT_POLL_INTERVAL (1 << 19)
+#endif
+
+#define RT_MOVE_STEP (1 << 22) /* bytes moved between polls; libc needs many to be at its fastest  \
+                                */
 
 typedef struct rt_host {
     bool (*interrupted)(struct rt_host *host);
@@ -61,7 +67,7 @@ rt_status rt_move_long(rt_context *context, void *to, const void *from, rt_int b
 /* A memmove that can be interrupted. */
 static inline rt_status rt_move(rt_context *context, void *to, const void *from, rt_int bytes)
 {
-    if (bytes > RT_POLL_INTERVAL)
+    if (bytes > RT_MOVE_STEP / 8)
         return rt_move_long(context, to, from, bytes);
     memmove(to, from, (size_t)bytes);
     return RT_OK;

@@ -233,7 +233,9 @@ static rt_status describe_items(rt_copier *copier, const rt_copy_plan *plan, rt_
         for (int level = 0; level < plan->item_rank && lengths[level] >= 0; level++)
             lists = rt_size_product(lists, lengths[level]);
         RT_TRY(rt_check_bytes(copier->context, rt_size_product(lists, 4)));
-        RT_TRY(run_selection(copier, plan, false));
+        memset(copier->lists, 0, (size_t)(copier->levels + 1) * sizeof *copier->lists);
+        if (lists)
+            RT_TRY(run_selection(copier, plan, false));
     }
     copier->capacity[0] = out->tensor.count;
     for (int level = 0; level < plan->item_rank; level++) {

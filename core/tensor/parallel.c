@@ -24,8 +24,12 @@ rt_status rt_parallel(rt_context *context, rt_task *task, const void *job, rt_in
 #include <stdatomic.h>
 #include <time.h>
 
-#define WORK_PER_THREAD (1 << 17) /* several times the cost of starting one */
-#define PARTS_PER_THREAD 16       /* so that uneven rows still keep every thread busy */
+/* Several times the cost of starting one. Checking builds lower it. */
+#ifndef RT_WORK_PER_THREAD
+#define RT_WORK_PER_THREAD (1 << 17)
+#endif
+
+#define PARTS_PER_THREAD 16 /* so that uneven rows still keep every thread busy */
 
 typedef struct crew {
     rt_task *task;
@@ -94,9 +98,9 @@ static void wait_for_helpers(worker *workers, int threads)
 
 int rt_thread_count(rt_context *context, rt_int work)
 {
-    if (work < 2LL * WORK_PER_THREAD)
+    if (work < 2LL * RT_WORK_PER_THREAD)
         return 1;
-    return (int)rt_min(1 + context->host->helper_threads(context->host), work / WORK_PER_THREAD);
+    return (int)rt_min(1 + context->host->helper_threads(context->host), work / RT_WORK_PER_THREAD);
 }
 
 static rt_status run_crew(rt_context *context, crew *all, worker *workers, int threads)
