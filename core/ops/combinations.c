@@ -8,7 +8,7 @@
 typedef struct combinations_job {
     const rt_tensor *x;
     rt_int n;
-    int32_t *chosen;    /* n positions */
+    int32_t *chosen;    /* n positions; NULL if the result has no values */
     int32_t *positions; /* a batch and one tuple more */
 } combinations_job;
 
@@ -63,6 +63,8 @@ RT_INLINE rt_status combinations_pick_tuples(rt_copier *copier, const combinatio
 static rt_status combinations_pick(rt_copier *copier, const void *erased)
 {
     const combinations_job *job = erased;
+    if (!job->chosen)
+        return RT_OK;
     return job->n == 2   ? combinations_pick_tuples(copier, job, 2)
            : job->n == 3 ? combinations_pick_tuples(copier, job, 3)
                          : combinations_pick_tuples(copier, job, job->n);
