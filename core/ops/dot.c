@@ -109,7 +109,8 @@ typedef struct dot_arrays {
     {                                                                                              \
         const dot_arrays *arrays = job;                                                            \
         const T *a = (const T *)arrays->a + at, *b = (const T *)arrays->b + at;                    \
-        T running[RT_TURN + 1] = {((T *)arrays->totals)[list]};                                    \
+        T running[RT_TURN + 1];                                                                    \
+        running[0] = ((T *)arrays->totals)[list];                                                  \
         RT_PREFETCH((const char *)a + 64);                                                         \
         RT_PREFETCH((const char *)b + 64);                                                         \
         for (int i = 0; i < RT_TURN; i++)                                                          \

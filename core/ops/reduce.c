@@ -100,13 +100,19 @@ static rt_status reduce_float_mean(reducer *r)
 {
     double *means = r->totals, *sums = r->centres;
     const float *singles = (const void *)sums;
-    bool narrow = r->groups.x->type == RT_FLOAT32, overflowed = false;
+    const rt_int *counts = r->counts, count = r->tile.count;
+    int overflowed = 0;
     RT_TRY(reducer_fold(r, RT_FOLD_SUM, sums));
-    for (rt_int i = 0; i < r->tile.count; i++) {
-        rt_int count = r->counts[i];
-        means[i] = narrow ? (float)(singles[i] / (float)count) : sums[i] / (double)count;
-        overflowed |= !isfinite(means[i]) & (count > 0);
-    }
+    if (r->groups.x->type == RT_FLOAT32)
+        for (rt_int i = 0; i < count; i++) {
+            means[i] = (float)(singles[i] / (float)(int32_t)counts[i]);
+            overflowed |= !(fabsf(singles[i]) < INFINITY);
+        }
+    else
+        for (rt_int i = 0; i < count; i++) {
+            means[i] = sums[i] / (int32_t)counts[i];
+            overflowed |= !(fabs(sums[i]) < INFINITY);
+        }
     if (!overflowed)
         return RT_OK;
     RT_TRY(reduce_floats_widely(r, sums));
