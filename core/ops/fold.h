@@ -41,6 +41,9 @@ typedef struct rt_tile {
 rt_status rt_fold(rt_context *context, rt_groups *groups, rt_fold_kind kind, const rt_tile *tile,
                   void *totals);
 
+/* RT_FOLD_SUM of all the values of x, which are few, with none of the set-up. */
+rt_value rt_fold_sum_of_few(const rt_tensor *x);
+
 /* Small enough to keep scratch a fraction of the input, as each tile is one walk over lists. */
 static inline rt_int rt_tile_size(const rt_groups *groups)
 {

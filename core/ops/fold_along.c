@@ -26,13 +26,24 @@ FOLD_DEFINE_WINDOW(fold_byte_window, int8_t, uint8_t, INT8_MIN, FOLD_BYTE_WINDOW
 FOLD_DEFINE_WINDOW(fold_narrow_window, int32_t, uint32_t, INT32_MIN, FOLD_WINDOW)
 FOLD_DEFINE_WINDOW(fold_wide_window, rt_int, uint64_t, LLONG_MIN, FOLD_WINDOW)
 
+RT_INLINE fold_number fold_singly(rt_fold_kind kind, rt_type type, const void *values, rt_int first,
+                                  rt_int end, fold_number total, fold_number origin, double centre)
+{
+    for (size_t i = (size_t)first; i < (size_t)end; i++) {
+        __asm__("" : "+r"(i)); /* vectorised, a short list would miss three branches, not one */
+        total = fold_step(kind, type, total, fold_read(type, values, (rt_int)i), origin, centre,
+                          (rt_int)i);
+    }
+    return total;
+}
+
 RT_INLINE void fold_in_windows(rt_fold_kind kind, rt_type type, const rt_tensor *x,
                                const int32_t *splits, rt_int lists, fold_cells cells)
 {
     if (kind == RT_FOLD_COUNT || !fold_is_order_free(kind, type))
         return;
     const char *start = x->values, *limit = x->limit;
-    rt_int width = rt_width(type), *totals = cells.totals, spare[FOLD_WINDOW];
+    rt_int width = rt_width(type), *totals = cells.totals;
     bool wide = width == 8 || (kind == RT_FOLD_SUM && type == RT_INT32);
     bool bytes = width == 1 && kind != RT_FOLD_SUM && kind != RT_FOLD_FIND;
     rt_int size = bytes ? FOLD_BYTE_WINDOW : FOLD_WINDOW;
@@ -42,8 +53,9 @@ RT_INLINE void fold_in_windows(rt_fold_kind kind, rt_type type, const rt_tensor 
         do {
             const char *values = start + at * width;
             if (__builtin_expect(limit - values < size * width, 0)) {
-                memset(spare, 0, (size_t)(size * width));
-                values = memcpy(spare, values, (size_t)((end - at) * width));
+                fold_number last = {total};
+                total = fold_singly(kind, type, start, at, end, last, origin, 0).whole;
+                break;
             }
             rt_int terms =
                 wide ? fold_wide_window(kind, type, values, end - at, origin)
@@ -97,8 +109,9 @@ RT_INLINE void fold_rest(const void *erased, rt_int list, rt_int at, rt_int coun
     const fold_job *job = erased;
     rt_type total_type = fold_total_type(job->kind, job->type);
     fold_number total = fold_read(total_type, job->cells.totals, list);
-    for (rt_int i = at; i < at + count; i++)
-        total = fold_next(job, list, total, i);
+    total = fold_singly(job->kind, job->type, job->values, at, at + count, total,
+                        fold_origin(job->kind, job->type, &job->cells, list),
+                        fold_centre(job->kind, &job->cells, list));
     fold_write(total_type, job->cells.totals, list, total);
 }
 
@@ -111,7 +124,8 @@ RT_INLINE void fold_in_turns(rt_fold_kind kind, rt_type type, const rt_tensor *x
     rt_int readable = (x->limit - (const char *)x->values) / rt_width(type);
     if (kind == RT_FOLD_LAST)
         for (rt_int list = 0; list < lists; list++)
-            fold_rest(&job, list, splits[list + 1] - 1, splits[list + 1] > splits[list]);
+            fold_rest(&job, list, rt_max(splits[list], splits[list + 1] - 1),
+                      splits[list + 1] > splits[list]);
     else
         rt_take_turns(splits, lists, readable, fold_turn, fold_rest, &job);
 }
@@ -177,4 +191,16 @@ rt_status rt_fold_along(rt_context *context, const rt_groups *groups, rt_fold_ki
         }
     }
     return RT_OK;
+}
+
+rt_value rt_fold_sum_of_few(const rt_tensor *x)
+{
+    fold_number sum = {0};
+#define FOLD_SUM_OF(TYPE, T)                                                                       \
+    if (x->type == (TYPE))                                                                         \
+        sum = fold_singly(RT_FOLD_SUM, TYPE, x->values, 0, x->count, sum, sum, 0);
+    RT_EACH_NUMBER_TYPE(FOLD_SUM_OF)
+    if (rt_is_int(x->type))
+        return (rt_value){RT_INTEGER, .integer = sum.whole};
+    return (rt_value){RT_REAL, .real = x->type == RT_FLOAT32 ? sum.single : sum.real};
 }

@@ -283,8 +283,10 @@ static rt_status reduce_to_tensor(reducer *r, rt_int tile_size)
     return RT_OK;
 }
 
-rt_status rt_reduce(rt_context *context, rt_reduction reduction, const rt_tensor *x, rt_int axis,
-                    const rt_value *fallback, rt_builder *out)
+__attribute__((noinline)) static rt_status reduce_groups(rt_context *context,
+                                                         rt_reduction reduction, const rt_tensor *x,
+                                                         rt_int axis, const rt_value *fallback,
+                                                         rt_builder *out)
 {
     reducer r;
     r.context = context;
@@ -322,4 +324,17 @@ rt_status rt_reduce(rt_context *context, rt_reduction reduction, const rt_tensor
     r.counts = scratch + 3 * size;
     r.tile = (rt_tile){0, 0, r.origins, r.centres};
     return out->tensor.rank ? reduce_to_tensor(&r, size) : reduce_to_scalar(&r);
+}
+
+rt_status rt_reduce(rt_context *context, rt_reduction reduction, const rt_tensor *x, rt_int axis,
+                    const rt_value *fallback, rt_builder *out)
+{
+    /* The commonest call of all, on a table row's list, takes less than setting up its group would.
+     */
+    if (reduction == RT_SUM && x->rank == 1 && axis == -1 && x->count <= RT_BLOCK &&
+        x->type != RT_INT64 && x->type != RT_TEXT) {
+        rt_set_value(out, rt_fold_sum_of_few(x));
+        return RT_OK;
+    }
+    return reduce_groups(context, reduction, x, axis, fallback, out);
 }
