@@ -284,7 +284,8 @@ RT_INLINE void pair_row(int32_t first, int32_t length, int32_t tuples, rt_pairin
     const eight_pairings lanes = {0, 1, 2, 3, 4, 5, 6, 7};
     eight_pairings unwrapped = first + lanes;
     eight_quotients middles = __builtin_convertvector(lanes, eight_quotients) + 0.5F;
-    float reciprocal = 1.0F / (float)length;
+    eight_quotients reciprocal =
+        1 / __builtin_convertvector(length + (eight_pairings){0}, eight_quotients);
     int32_t carry = 0x10000 - length;
     const rt_pairing *end = pairings + tuples;
     do {

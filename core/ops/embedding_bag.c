@@ -37,10 +37,15 @@ typedef struct bag_run {
 
 /* Defines a function that pools as many columns as it can from `column` on, a constant number of
  * `vectors` at a time, and returns where it stopped. Sums start at -0.0, which changes nothing. */
-#define DEFINE_POOL_COLUMNS(T, bytes)                                                              \
+#define DEFINE_POOL_COLUMNS(T, Bits, bytes)                                                        \
     RT_INLINE rt_int pool_##T##_##bytes(const bag_run *run, rt_int column, int vectors)            \
     {                                                                                              \
         typedef T lanes __attribute__((vector_size(bytes), aligned(sizeof(T)), may_alias));        \
+        typedef Bits lane_bits __attribute__((vector_size(bytes)));                                \
+        typedef union {                                                                            \
+            T value;                                                                               \
+            Bits bits;                                                                             \
+        } pun;                                                                                     \
         const rt_int step = vectors * (rt_int)(sizeof(lanes) / sizeof(T));                         \
         const T *weights = run->weights;                                                           \
         for (; column + step <= run->columns; column += step) {                                    \
@@ -49,7 +54,7 @@ typedef struct bag_run {
             BAG_EACH_VECTOR sums[v] = run->resumed ? out[v] : -(lanes){0};                         \
             rt_int i = 0;                                                                          \
             for (; weights && i < run->count; i++)                                                 \
-                BAG_EACH_VECTOR sums[v] += BAG_ROW(i)[v] * weights[i];                             \
+                BAG_EACH_VECTOR sums[v] += BAG_ROW(i)[v] * BAG_SPREAD(weights[i]);                 \
             for (; i < run->singles; i++)                                                          \
                 BAG_EACH_VECTOR sums[v] += BAG_ROW(i)[v];                                          \
             for (; i < run->count; i += BAG_GROUP) {                                               \
@@ -58,20 +63,24 @@ typedef struct bag_run {
                     BAG_EACH_VECTOR group[v] += BAG_ROW(i + j)[v];                                 \
                 BAG_EACH_VECTOR sums[v] += group[v];                                               \
             }                                                                                      \
-            BAG_EACH_VECTOR out[v] = sums[v] * (T)run->factor / (T)run->divisor;                   \
+            BAG_EACH_VECTOR out[v] =                                                               \
+                sums[v] * BAG_SPREAD((T)run->factor) / BAG_SPREAD((T)run->divisor);                \
         }                                                                                          \
         return column;                                                                             \
     }
 #define BAG_EACH_VECTOR _Pragma("GCC unroll 4") for (int v = 0; v < vectors; v++)
 #define BAG_ROW(i) ((const lanes *)(table + run->ids[i] * run->stride))
 
-DEFINE_POOL_COLUMNS(float, 32)
-DEFINE_POOL_COLUMNS(float, 16)
-DEFINE_POOL_COLUMNS(float, 8)
-DEFINE_POOL_COLUMNS(float, 4)
-DEFINE_POOL_COLUMNS(double, 32)
-DEFINE_POOL_COLUMNS(double, 16)
-DEFINE_POOL_COLUMNS(double, 8)
+/* A float in every lane. It goes as bits, since gcc for x87 refuses a float beside a vector. */
+#define BAG_SPREAD(value) ((lanes)((lane_bits){0} + (pun){value}.bits))
+
+DEFINE_POOL_COLUMNS(float, uint32_t, 32)
+DEFINE_POOL_COLUMNS(float, uint32_t, 16)
+DEFINE_POOL_COLUMNS(float, uint32_t, 8)
+DEFINE_POOL_COLUMNS(float, uint32_t, 4)
+DEFINE_POOL_COLUMNS(double, uint64_t, 32)
+DEFINE_POOL_COLUMNS(double, uint64_t, 16)
+DEFINE_POOL_COLUMNS(double, uint64_t, 8)
 
 RT_INLINE void pool_run(rt_type type, const bag_run *run)
 {
