@@ -4,12 +4,14 @@
 
 #include "core/formats/words.h"
 #include "core/ops/fingerprint.h"
+#include "core/simd/dispatch.h"
 #include "core/simd/scan.h"
 #include "core/tensor/types.h"
 
-#define SPELT_BYTES 15         /* text of up to this size is its own code */
-#define DIGEST_TAIL UINT64_MAX /* longer text has a digest, which alone does not prove it equal */
-#define ROOMY_INDEX_ENTRIES (1 << 15) /* up to here, spare slots are cheaper than collisions */
+#define SPELT_BYTES 15           /* text of up to this size is its own code */
+#define DIGEST_TAIL UINT64_MAX   /* longer text has a digest, which alone does not prove it equal */
+#define CACHED_ENTRIES (1 << 13) /* more are worth fetching ahead */
+#define ROOMY_INDEX_ENTRIES (1 << 17) /* up to here, spare slots are cheaper than collisions */
 
 /* Calls `kernel(type, ...)` with a constant type, of which RT_FLOAT64 stands for both floats. */
 #define FOR_CODED_TYPE(type, kernel, ...)                                                          \
@@ -74,19 +76,57 @@ RT_INLINE size_t home_slot(const rt_index *index, value_code code)
     return (size_t)(mixed * 0xd6e8feb86659fd93ULL >> (64 - index->slot_bits));
 }
 
-/* Finds the slot of value i of x, and gives its entry, or -1 if it is free. Hits and misses take
- * the same branches, as nothing predicts which comes next. */
-RT_INLINE rt_int probe_slots(bool text, const rt_index *index, const rt_tensor *keys,
-                             const rt_tensor *x, rt_int i, value_code code, size_t *slot)
+typedef struct coded_block {
+    const rt_tensor *x;
+    rt_int first;
+    int count;
+    uint64_t heads[RT_BLOCK], tails[RT_BLOCK];
+    size_t homes[RT_BLOCK];
+} coded_block;
+
+RT_INLINE rt_status code_values(rt_type type, rt_context *context, rt_index index,
+                                coded_block *restrict block)
 {
-    for (*slot = home_slot(index, code);;
-         *slot = (*slot + 1) & (((size_t)1 << index->slot_bits) - 1)) {
+    for (int i = 0; i < block->count; i++) {
+        value_code code;
+        RT_TRY(code_of(type, context, block->x, block->first + i, &code));
+        block->heads[i] = code.head;
+        block->tails[i] = code.tail;
+        block->homes[i] = home_slot(&index, code);
+        RT_PREFETCH(index.slots + block->homes[i]);
+    }
+    return rt_poll(context, 4LL * block->count);
+}
+
+/* Codes are made for a whole block before any is sought, so that cache misses overlap. */
+RT_INLINE rt_status code_block(rt_context *context, const rt_index *index, const rt_tensor *x,
+                               rt_int first, int count, coded_block *block)
+{
+    block->x = x;
+    block->first = first;
+    block->count = count;
+    RT_TRY(FOR_CODED_TYPE(x->type, code_values, context, *index, block));
+    for (int i = 0; index->count > CACHED_ENTRIES && i < count; i++) {
+        rt_int entry = rt_max((rt_int)index->slots[block->homes[i]] - index->forgotten - 1, 0);
+        RT_PREFETCH(index->codes + (entry << (x->type == RT_TEXT)));
+    }
+    return RT_OK;
+}
+
+/* Finds the slot of value i of the block, and gives its entry, or -1 if it is free. Hits and misses
+ * take the same branches, as nothing predicts which comes next. */
+RT_INLINE rt_int probe_slots(bool text, const rt_index *index, const rt_tensor *keys,
+                             const coded_block *block, int i, size_t *slot)
+{
+    value_code code = {block->heads[i], text ? block->tails[i] : 0};
+    for (*slot = block->homes[i];; *slot = (*slot + 1) & (((size_t)1 << index->slot_bits) - 1)) {
         rt_int entry = (rt_int)index->slots[*slot] - index->forgotten - 1, vacant = entry >> 63;
         value_code held = stored_code(text, index, (size_t)(entry & ~vacant));
         if (((held.head ^ code.head) | (held.tail ^ code.tail)) & ~(uint64_t)vacant)
             continue;
         if (!text || code.tail != DIGEST_TAIL || vacant ||
-            rt_same_string(rt_text_at(keys, index->positions[entry]), rt_text_at(x, i)))
+            rt_same_string(rt_text_at(keys, index->positions[entry]),
+                           rt_text_at(block->x, block->first + i)))
             return entry | vacant;
     }
 }
@@ -106,7 +146,8 @@ static rt_status grow_index(rt_context *context, rt_index *index, rt_int entries
     rt_index grown = {.arena = index->arena, .count = index->count};
     int bits = 64 - __builtin_clzll((uint64_t)rt_max(entries, 16) - 1);
     grown.capacity = 1LL << bits;
-    grown.slot_bits = bits + (grown.capacity <= ROOMY_INDEX_ENTRIES ? 3 : 1);
+    grown.slot_bits =
+        bits + 1 + (grown.capacity <= ROOMY_INDEX_ENTRIES) + (grown.capacity <= CACHED_ENTRIES);
     if (index->capacity)
         rt_free(index->arena, index->slots);
     RT_ALLOC_IN(index->arena, grown.codes, grown.capacity << text);
@@ -131,27 +172,22 @@ static rt_status grow_index(rt_context *context, rt_index *index, rt_int entries
     return RT_OK;
 }
 
-RT_INLINE rt_status add_to_index(rt_type type, rt_context *context, rt_index *index,
-                                 const rt_tensor *x, rt_int first, int count, int32_t *entries)
+/* Gives the new count of entries. */
+RT_INLINE rt_int add_to_index(bool text, rt_index index, const coded_block *block, int32_t *entries)
 {
-    rt_index held = *index; /* in registers */
-    for (int i = 0; i < count; i++) {
-        value_code code;
+    for (int i = 0, count = block->count; i < count; i++) {
         size_t slot;
-        RT_TRY(code_of(type, context, x, first + i, &code));
-        held.codes[held.count << (type == RT_TEXT)] = code.head;
-        if (type == RT_TEXT)
-            held.codes[2 * held.count + 1] = code.tail;
-        held.positions[held.count] = (int32_t)(first + i);
-        rt_int entry = probe_slots(type == RT_TEXT, &held, x, x, first + i, code, &slot);
-        rt_int vacant = entry >> 63;
-        entry += (held.count + 1) & vacant;
-        held.slots[slot] = held.forgotten + 1 + (uint32_t)entry;
-        held.count -= vacant;
+        index.codes[index.count << text] = block->heads[i];
+        if (text)
+            index.codes[2 * index.count + 1] = block->tails[i];
+        index.positions[index.count] = (int32_t)(block->first + i);
+        rt_int entry = probe_slots(text, &index, block->x, block, i, &slot), vacant = entry >> 63;
+        entry += (index.count + 1) & vacant;
+        index.slots[slot] = index.forgotten + 1 + (uint32_t)entry;
+        index.count -= vacant;
         entries[i] = (int32_t)entry;
     }
-    index->count = held.count;
-    return rt_poll(context, 4LL * count);
+    return index.count;
 }
 
 rt_status rt_index_add(rt_context *context, rt_index *index, const rt_tensor *x, rt_int first,
@@ -163,7 +199,10 @@ rt_status rt_index_add(rt_context *context, rt_index *index, const rt_tensor *x,
         if (index->count + size > index->capacity)
             RT_TRY(grow_index(context, index, index->count + size, x->type == RT_TEXT));
         int32_t *to = entries ? entries + done : unwanted;
-        RT_TRY(FOR_CODED_TYPE(x->type, add_to_index, context, index, x, first + done, size, to));
+        coded_block block;
+        RT_TRY(code_block(context, index, x, first + done, size, &block));
+        index->count = x->type == RT_TEXT ? add_to_index(true, *index, &block, to)
+                                          : add_to_index(false, *index, &block, to);
     }
     return RT_OK;
 }
@@ -172,10 +211,13 @@ static rt_status fill_table(rt_context *context, rt_index *index, const rt_tenso
 {
     RT_ALLOC_IN(index->arena, index->table, index->span + 1);
     RT_TRY(rt_zero(context, index->table, (index->span + 1) * 4));
+    RT_ALLOC_IN(index->arena, index->present, index->span / 32 + 1);
+    RT_TRY(rt_zero(context, index->present, (index->span / 32 + 1) * 4));
     for (rt_int i = keys->count; i > 0; i--) {
-        int32_t *cell = &index->table[rt_int_at(keys, i - 1) - index->lowest];
-        index->count += !*cell;
-        *cell = (int32_t)i;
+        rt_int cell = rt_int_at(keys, i - 1) - index->lowest + 1;
+        index->count += !index->table[cell];
+        index->table[cell] = (int32_t)i;
+        index->present[cell / 32] |= 1U << cell % 32;
         RT_TRY(rt_poll(context, 2));
     }
     return RT_OK;
@@ -195,9 +237,12 @@ rt_status rt_index_all(rt_context *context, const rt_tensor *keys, rt_memo *memo
         RT_TRY(rt_bounds_of(context, keys, &range));
         uint64_t gap = (uint64_t)range.highest - (uint64_t)range.lowest;
         room->lowest = range.lowest;
-        if (gap < (uint64_t)(6 * keys->count + rt_min(probes, 1 << 18)))
+        if (gap < (uint64_t)(rt_min(6 * keys->count + rt_min(probes, 1 << 18), RT_MAX_ITEMS)))
             room->span = (rt_int)gap + 1;
     }
+    if (!room->span && keys->count)
+        RT_TRY(grow_index(context, room, rt_min(keys->count, ROOMY_INDEX_ENTRIES),
+                          keys->type == RT_TEXT));
     RT_TRY(room->span ? fill_table(context, room, keys)
                       : rt_index_add(context, room, keys, 0, keys->count, NULL));
     if (memo)
@@ -206,37 +251,65 @@ rt_status rt_index_all(rt_context *context, const rt_tensor *keys, rt_memo *memo
     return RT_OK;
 }
 
-RT_INLINE void find_in_table(rt_type type, const rt_index *index, const rt_tensor *x, rt_int first,
-                             int count, int32_t *restrict found)
+RT_INLINE uint64_t table_cell(const rt_index *index, rt_int value)
 {
-    uint64_t lowest = (uint64_t)index->lowest, span = (uint64_t)index->span;
-    for (int i = 0; i < count; i++) {
-        uint64_t cell = (uint64_t)rt_read_int(type, x->values, first + i) - lowest;
-        found[i] = index->table[cell < span ? cell : span] - 1;
-    }
+    uint64_t distance = (uint64_t)value - (uint64_t)index->lowest;
+    return (distance + 1) & -(uint64_t)(distance < (uint64_t)index->span);
 }
 
-RT_INLINE rt_status find_in_slots(rt_type type, rt_context *context, const rt_index *index,
-                                  const rt_tensor *keys, const rt_tensor *x, rt_int first,
-                                  int count, int32_t *restrict found)
+RT_INLINE void find_in_table(rt_type type, rt_index index, const void *values, int count,
+                             int32_t *found)
 {
-    for (int i = 0; i < count; i++) {
-        value_code code;
+    for (int i = 0; i < count; i++)
+        found[i] = index.table[table_cell(&index, rt_read_int(type, values, i))] - 1;
+}
+
+RT_INLINE void flag_present_as(rt_type type, rt_index index, const void *values, int count,
+                               int8_t *restrict flags)
+{
+    uint32_t cells[RT_BLOCK], words[RT_BLOCK];
+    for (int i = 0; i < count; i++)
+        cells[i] = (uint32_t)table_cell(&index, rt_read_int(type, values, i));
+    for (int i = 0; i < count; i++)
+        words[i] = index.present[cells[i] / 32];
+    for (int i = 0; i < count; i++)
+        flags[i] = (int8_t)(words[i] >> cells[i] % 32 & 1);
+}
+
+RT_INLINE void flag_present_loop(const rt_index *index, const rt_tensor *x, rt_int first, int count,
+                                 int8_t *flags)
+{
+    RT_FOR_INT_TYPE(x->type, flag_present_as, *index, rt_values_from(x, first), count, flags);
+}
+
+RT_VECTORISED_VOID(flag_present,
+                   (const rt_index *index, const rt_tensor *x, rt_int first, int count,
+                    int8_t *flags),
+                   (index, x, first, count, flags))
+
+RT_INLINE void find_in_slots(bool text, rt_index index, const rt_tensor *keys,
+                             const coded_block *block, int32_t *restrict found)
+{
+    for (int i = 0; i < block->count; i++) {
         size_t slot;
-        RT_TRY(code_of(type, context, x, first + i, &code));
-        rt_int entry = probe_slots(type == RT_TEXT, index, keys, x, first + i, code, &slot);
-        rt_int vacant = entry >> 63;
-        found[i] = index->positions[entry & ~vacant] | (int32_t)vacant;
+        rt_int entry = probe_slots(text, &index, keys, block, i, &slot), vacant = entry >> 63;
+        found[i] = index.positions[entry & ~vacant] | (int32_t)vacant;
     }
-    return RT_OK;
 }
 
 static rt_status find_alike(rt_context *context, const rt_index *index, const rt_tensor *keys,
                             const rt_tensor *x, rt_int first, int count, int32_t *found)
 {
-    if (!index->table)
-        return FOR_CODED_TYPE(x->type, find_in_slots, context, index, keys, x, first, count, found);
-    RT_FOR_INT_TYPE(x->type, find_in_table, index, x, first, count, found);
+    if (index->table) {
+        RT_FOR_INT_TYPE(x->type, find_in_table, *index, rt_values_from(x, first), count, found);
+        return RT_OK;
+    }
+    coded_block block;
+    RT_TRY(code_block(context, index, x, first, count, &block));
+    if (x->type == RT_TEXT)
+        find_in_slots(true, *index, keys, &block, found);
+    else
+        find_in_slots(false, *index, keys, &block, found);
     return RT_OK;
 }
 
@@ -284,6 +357,20 @@ rt_status rt_index_find(rt_context *context, const rt_index *index, const rt_ten
     else
         RT_TRY(find_alike(context, index, keys, x, first, count, found));
     return rt_poll(context, 4LL * count);
+}
+
+rt_status rt_index_has(rt_context *context, const rt_index *index, const rt_tensor *keys,
+                       const rt_tensor *x, rt_int first, int count, int8_t *flags)
+{
+    if (index->table && rt_is_int(x->type)) {
+        flag_present(index, x, first, count, flags);
+        return rt_poll(context, count);
+    }
+    int32_t found[RT_BLOCK];
+    RT_TRY(rt_index_find(context, index, keys, x, first, count, found));
+    for (int i = 0; i < count; i++)
+        flags[i] = (int8_t)(found[i] >= 0);
+    return RT_OK;
 }
 
 rt_status rt_need_comparable(rt_context *context, const rt_tensor *list, const char *list_name,

@@ -16,8 +16,10 @@ typedef struct rt_index {
     uint32_t forgotten;
     int slot_bits;
 
-    /* In place of all that, for ints that lie close together: 1 + the position of each. */
+    /* In place of all that, for ints that lie close together: a 0, and then for each of `span` ints
+     * from `lowest` on, 1 + its position or 0. */
     int32_t *table;
+    uint32_t *present; /* a bit for each cell that is not 0, small enough to stay in the cache */
     rt_int lowest, span;
 } rt_index;
 
@@ -43,6 +45,10 @@ rt_status rt_index_all(rt_context *context, const rt_tensor *keys, rt_memo *memo
  * types are compared exactly. */
 rt_status rt_index_find(rt_context *context, const rt_index *index, const rt_tensor *keys,
                         const rt_tensor *x, rt_int first, int count, int32_t *found);
+
+/* The same, giving only 1 or 0. */
+rt_status rt_index_has(rt_context *context, const rt_index *index, const rt_tensor *keys,
+                       const rt_tensor *x, rt_int first, int count, int8_t *flags);
 
 /* Fails if one holds text and the other numbers. Repoints *value if it is a plain SQL float, which
  * takes the type of a float32 `list`. */

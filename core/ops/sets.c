@@ -1,6 +1,7 @@
 #include "core/ops/sets.h"
 
 #include "core/ops/index.h"
+#include "core/simd/scan.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
 
@@ -8,111 +9,151 @@ typedef struct set_job {
     rt_context *context;
     rt_set_op op;
     const rt_tensor *x, *set;
-    const rt_index *members;
-    rt_index seen;   /* the distinct values of the current list of x */
-    rt_buffer picks; /* the positions that intersect and except keep */
+    void *results;           /* for intersect and except, the splits */
+    const rt_index *members; /* of the current list's set */
+    rt_index own_members;    /* where those are, unless in a memo */
+    rt_index seen;           /* the distinct values of the current list of x */
+    rt_buffer marks;
+    int8_t *keep; /* intersect and except: a flag for each value of x */
 } set_job;
 
-static bool found_any(const int32_t *found, int count)
+/* Positions [first, end) of a tensor's scalars. */
+typedef struct set_span {
+    rt_int first, end;
+} set_span;
+
+static set_span innermost_list(const rt_tensor *x, rt_int list)
 {
-    int32_t all = -1;
-    for (int i = 0; i < count; i++)
-        all &= found[i];
-    return all >= 0;
+    const rt_dim *dim = &x->dims[x->rank - 1];
+    return (set_span){rt_split(dim, list), rt_split(dim, list + 1)};
 }
 
-/* Goes through the values of x that are new to their list: counts members, and picks. */
-static rt_status sift_new_values(set_job *job, rt_int first, int count, const int32_t *found,
-                                 rt_int *common)
+static rt_status index_list(rt_context *context, rt_index *index, const rt_tensor *x, set_span span)
 {
-    rt_int known = job->seen.count, kept = 0;
-    RT_TRY(rt_index_add(job->context, &job->seen, job->x, first, count, NULL));
-    const int32_t *positions = job->seen.positions + known;
-    rt_int fresh = job->seen.count - known;
-    if (job->op < RT_INTERSECT) {
-        for (rt_int i = 0; i < fresh; i++)
-            kept += found[positions[i] - first] >= 0;
-        *common += kept;
-        return RT_OK;
+    rt_index_forget(index);
+    return rt_index_add(context, index, x, span.first, span.end - span.first, NULL);
+}
+
+/* Counts the seen values, from entry `known` on, that are members, or for except that are not, and
+ * flags them to be kept. `flags` tell the members from position `first` on, or are NULL for none.
+ */
+static rt_status sift_seen(const set_job *job, rt_int known, const int8_t *flags, rt_int first,
+                           rt_int *total)
+{
+    const int32_t *positions = job->seen.positions;
+    int8_t *keep = job->keep, inverted = (int8_t)(job->op == RT_EXCEPT);
+    for (; known < job->seen.count; known += RT_SCAN_STEP) {
+        rt_int end = rt_min(job->seen.count, known + RT_SCAN_STEP), count = 0;
+        for (rt_int i = known; i < end; i++) {
+            int8_t wanted = (int8_t)(flags ? flags[positions[i] - first] ^ inverted : 1);
+            count += wanted;
+            if (keep)
+                keep[positions[i]] = wanted;
+        }
+        *total += count;
+        RT_TRY(rt_poll(job->context, end - known));
     }
-    RT_TRY(rt_buffer_reserve(&job->picks, fresh * 4));
-    int32_t *picks = (int32_t *)(void *)(job->picks.data + job->picks.size);
-    bool absent = job->op == RT_EXCEPT;
-    for (rt_int i = 0; i < fresh; i++) {
-        picks[kept] = positions[i];
-        kept += (found[positions[i] - first] < 0) == absent;
-    }
-    job->picks.size += kept * 4;
     return RT_OK;
 }
 
-/* Compares the values [first, end) of x with the members, and writes what the op says of them. */
-static rt_status compare_list(set_job *job, rt_int first, rt_int end, rt_int list, void *results)
+/* Looks for the values of x among the members. `total` counts as sift_seen does, as far as the op
+ * needs. */
+static rt_status seek_in_set(set_job *job, set_span span, rt_int *total)
 {
     rt_set_op op = job->op;
-    rt_int common = 0, members = job->members->count;
     rt_index_forget(&job->seen);
-    if (op == RT_HAS_ALL && end - first < members)
-        end = first;
-    for (; first < end && !(op == RT_HAS_ANY && common); first += RT_BLOCK) {
-        int count = (int)rt_min(end - first, RT_BLOCK);
-        int32_t found[RT_BLOCK];
-        RT_TRY(rt_index_find(job->context, job->members, job->set, job->x, first, count, found));
-        if (op == RT_ISIN)
-            for (int i = 0; i < count; i++)
-                ((int8_t *)results)[first + i] = (int8_t)(found[i] >= 0);
-        else if (op == RT_HAS_ANY)
-            common = found_any(found, count);
-        else if (op == RT_JACCARD || op == RT_EXCEPT || found_any(found, count))
-            RT_TRY(sift_new_values(job, first, count, found, &common));
+    if (op == RT_HAS_ALL && span.end - span.first < job->members->count)
+        return RT_OK;
+    for (rt_int first = span.first; first < span.end && !(op == RT_HAS_ANY && *total);
+         first += RT_BLOCK) {
+        int count = (int)rt_min(span.end - first, RT_BLOCK);
+        int8_t block[RT_BLOCK], *flags = op == RT_ISIN ? (int8_t *)job->results + first : block;
+        RT_TRY(rt_index_has(job->context, job->members, job->set, job->x, first, count, flags));
+        if (op == RT_HAS_ANY) {
+            *total = memchr(flags, 1, (size_t)count) != NULL;
+        } else if (op == RT_JACCARD || op == RT_EXCEPT ||
+                   (op != RT_ISIN && memchr(flags, 1, (size_t)count))) {
+            rt_int known = job->seen.count;
+            RT_TRY(rt_index_add(job->context, &job->seen, job->x, first, count, NULL));
+            RT_TRY(sift_seen(job, known, flags, first, total));
+        }
     }
-    if (op == RT_HAS_ANY || op == RT_HAS_ALL)
-        ((int8_t *)results)[list] = (int8_t)(op == RT_HAS_ANY ? common : common == members);
-    else if (op == RT_JACCARD)
-        ((double *)results)[list] =
-            (double)common / (double)rt_max(job->seen.count + members - common, 1);
-    else if (op != RT_ISIN)
-        ((int32_t *)results)[list + 1] = (int32_t)(job->picks.size / 4);
-    return rt_poll(job->context, 4);
+    return RT_OK;
 }
 
-static rt_status pick_distinct(set_job *job, int32_t *splits)
+/* The other way round, which saves indexing a set that serves only one list. For has_all, `total`
+ * is lowered by the members that are missing. */
+static rt_status seek_in_list(set_job *job, set_span span, set_span members, rt_int *total)
 {
-    const rt_dim *lists = &job->x->dims[job->x->rank - 1];
-    for (rt_int list = 0, count = rt_items(job->x, job->x->rank - 1); list < count; list++) {
-        rt_index_forget(&job->seen);
-        RT_TRY(rt_index_add(job->context, &job->seen, job->x, rt_split(lists, list),
-                            rt_length(lists, list), NULL));
-        rt_int bytes = 4 * job->seen.count;
-        RT_TRY(rt_buffer_reserve(&job->picks, bytes));
-        if (bytes)
-            RT_TRY(rt_move(job->context, job->picks.data + job->picks.size, job->seen.positions,
-                           bytes));
-        job->picks.size += bytes;
-        splits[list + 1] = (int32_t)(job->picks.size / 4);
+    RT_TRY(index_list(job->context, &job->seen, job->x, span));
+    if (members.first == members.end && job->op == RT_EXCEPT)
+        return sift_seen(job, 0, NULL, 0, total);
+    RT_TRY(rt_buffer_reserve(&job->marks, span.end - span.first + 1));
+    RT_TRY(rt_zero(job->context, job->marks.data, span.end - span.first + 1));
+    int8_t *missing = (int8_t *)job->marks.data, *flags = missing + 1;
+    for (; members.first < members.end && !(job->op == RT_HAS_ALL && *missing);
+         members.first += RT_BLOCK) {
+        int count = (int)rt_min(members.end - members.first, RT_BLOCK);
+        int32_t found[RT_BLOCK];
+        RT_TRY(
+            rt_index_find(job->context, &job->seen, job->x, job->set, members.first, count, found));
+        for (int i = 0; i < count; i++)
+            flags[(found[i] - span.first) | found[i] >> 31] = 1;
+    }
+    if (job->op != RT_HAS_ALL)
+        return sift_seen(job, 0, flags, span.first, total);
+    *total -= *missing;
+    return RT_OK;
+}
+
+static void put_set_result(const set_job *job, rt_int list, rt_int total)
+{
+    rt_int members = job->members->count;
+    if (job->op == RT_HAS_ANY || job->op == RT_HAS_ALL)
+        ((int8_t *)job->results)[list] = (int8_t)(job->op == RT_HAS_ANY ? total : total == members);
+    else if (job->op == RT_JACCARD)
+        ((double *)job->results)[list] =
+            (double)total / (double)rt_max(job->seen.count + members - total, 1);
+    else if (job->op != RT_ISIN)
+        ((int32_t *)job->results)[list + 1] = ((int32_t *)job->results)[list] + (int32_t)total;
+}
+
+static rt_status compare_lists(set_job *job, rt_memo *memo)
+{
+    const rt_tensor *x = job->x, *set = job->set;
+    bool shared = set->rank == 1;
+    bool reversed = shared ? job->op == RT_EXCEPT && !set->count
+                           : job->op == RT_HAS_ALL || job->op >= RT_INTERSECT;
+    job->members = &job->own_members;
+    if (shared)
+        RT_TRY(rt_index_all(job->context, set, memo, x->count, &job->own_members, &job->members));
+    if (shared && job->op == RT_ISIN)
+        return seek_in_set(job, (set_span){0, x->count}, &(rt_int){0});
+    for (rt_int list = 0, count = rt_items(x, x->rank - 1); list < count; list++) {
+        set_span span = innermost_list(x, list), own_set = innermost_list(set, shared ? 0 : list);
+        rt_int total = 0;
+        if (!shared && !reversed)
+            RT_TRY(index_list(job->context, &job->own_members, set, own_set));
+        RT_TRY(reversed ? seek_in_list(job, span, own_set, &total)
+                        : seek_in_set(job, span, &total));
+        put_set_result(job, list, total);
         RT_TRY(rt_poll(job->context, 4));
     }
     return RT_OK;
 }
 
-static rt_status compare_lists(set_job *job, rt_memo *memo, void *results)
+static rt_status pick_kept_values(rt_copier *copier, const void *shared)
 {
-    const rt_tensor *x = job->x, *set = job->set;
-    rt_index members = {.arena = &job->context->arena};
-    job->members = &members;
-    if (set->rank == 1) {
-        RT_TRY(rt_index_all(job->context, set, memo, x->count, &members, &job->members));
-        if (job->op == RT_ISIN)
-            return compare_list(job, 0, x->count, 0, results);
-    }
-    const rt_dim *lists = &x->dims[x->rank - 1], *sets = &set->dims[set->rank - 1];
-    for (rt_int list = 0, count = rt_items(x, x->rank - 1); list < count; list++) {
-        if (set->rank > 1) {
-            rt_index_forget(&members);
-            RT_TRY(rt_index_add(job->context, &members, set, rt_split(sets, list),
-                                rt_length(sets, list), NULL));
+    const set_job *job = shared;
+    for (rt_int first = 0; first < job->x->count; first += RT_BLOCK) {
+        int32_t positions[RT_BLOCK];
+        rt_int count = 0;
+        for (rt_int i = first, end = rt_min(job->x->count, first + RT_BLOCK); i < end; i++) {
+            positions[count] = (int32_t)i;
+            count += job->keep[i];
         }
-        RT_TRY(compare_list(job, rt_split(lists, list), rt_split(lists, list + 1), list, results));
+        RT_TRY(rt_pick_each(copier, job->x, positions, count));
+        RT_TRY(rt_poll(job->context, RT_BLOCK));
     }
     return RT_OK;
 }
@@ -127,14 +168,15 @@ static rt_status pick_from_lists(set_job *job, rt_memo *memo, rt_builder *out)
     int32_t *splits;
     RT_ALLOC(job->context, splits, rt_items(x, x->rank - 1) + 1);
     splits[0] = 0;
-    RT_TRY(rt_buffer_reserve(&job->picks, 4 * rt_min(x->count, RT_BLOCK)));
-    bool unique = job->op == RT_EXCEPT && !job->set->count;
-    RT_TRY(unique ? pick_distinct(job, splits) : compare_lists(job, memo, splits));
+    RT_ALLOC(job->context, job->keep, x->count);
+    RT_TRY(rt_zero(job->context, job->keep, x->count));
+    job->results = splits;
+    RT_TRY(compare_lists(job, memo));
     rt_index_free(&job->seen);
     rt_start(out, x->type);
     rt_add_dims(out, x, 0, x->rank - 1);
     rt_add_splits(out, splits);
-    return rt_take(job->context, x, x->rank, (const int32_t *)(void *)job->picks.data, out);
+    return rt_copy_items(job->context, &(rt_copy_plan){&x, 1, 0, pick_kept_values, job}, out);
 }
 
 rt_status rt_compare_sets(rt_context *context, rt_set_op op, const rt_tensor *x,
@@ -155,14 +197,15 @@ rt_status rt_compare_sets(rt_context *context, rt_set_op op, const rt_tensor *x,
                            set->rank, x->rank);
         RT_TRY(rt_need_same_nesting(context, x, "x", set, "set", x->rank - 1));
     }
-    set_job job = {
-        context, op, x, set, NULL, {.arena = &context->arena}, {.arena = &context->arena}};
+    set_job job = {context, op, x, set};
+    job.own_members.arena = job.seen.arena = job.marks.arena = &context->arena;
     if (op >= RT_INTERSECT)
         return pick_from_lists(&job, memo, out);
     rt_start(out, op == RT_JACCARD ? RT_FLOAT64 : RT_INT8);
     rt_add_dims(out, x, 0, x->rank - (op != RT_ISIN));
     RT_TRY(rt_reserve(context, out, 0));
-    return out->tensor.count ? compare_lists(&job, memo, out->values) : RT_OK;
+    job.results = out->values;
+    return out->tensor.count ? compare_lists(&job, memo) : RT_OK;
 }
 
 rt_status rt_unique(rt_context *context, const rt_tensor *x, rt_builder *out)

@@ -122,6 +122,13 @@ RT_INLINE void typed_sort_keys(rt_type type, const rt_sorter *s, const sort_run 
                                int count, rt_int *restrict keys)
 {
     rt_int flip = -(rt_int)s->descending;
+    if (type == RT_TEXT && run->first < 0 && s->x->count > RT_SCAN_STEP) {
+        /* Two cache misses for each string, which overlap only if asked for ahead. */
+        for (int i = 0; i < count; i++)
+            RT_PREFETCH(s->x->offsets + run->items[from + i]);
+        for (int i = 0; i < count; i++)
+            RT_PREFETCH(rt_text_at(s->x, run->items[from + i]).data + run->depth);
+    }
     if (run->first >= 0)
         for (int i = 0; i < count; i++)
             keys[i] = sort_key(type, s->x, run->first + from + i, run->depth, flip);

@@ -170,8 +170,13 @@ static rt_status lay_out_tally(rt_context *context, rt_tally *t, rt_type type, r
 {
     rt_totals old;
     RT_TRY(rt_tally_totals(context, t, 1, &old));
-    if (rt_is_float(type) && rt_is_int(t->type))
-        RT_TRY(rt_check_exact(context, &old.values, "the earlier values", type));
+    for (rt_int i = 0; rt_is_float(type) && rt_is_int(t->type) && i < old.values.count; i++) {
+        rt_tensor one; /* as a scalar, since its place in the tally means nothing to the user */
+        rt_view_numbers(&one, RT_INT64, rt_values_from(&old.values, i), 1);
+        one.rank = 0;
+        RT_TRY(rt_check_exact(context, &one, "an earlier x", type));
+        RT_TRY(rt_poll(context, 4));
+    }
     RT_TRY(clear_tally(context, t, type, dense));
     t->reviewed = old.values.count;
     for (rt_int first = 0; first < old.values.count; first += RT_BLOCK) {
