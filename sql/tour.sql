@@ -1,6 +1,5 @@
 -- A tour of the five main operations. From the top folder:
---     sqlite3 -cmd '.load build/ragged' < sql/tour.sql
-.mode box
+--     sqlite3 -box -cmd '.load build/ragged' < sql/tour.sql
 
 -- A tensor is a blob, so its column is declared BLOB. ragged() reads a list, and ragged_json()
 -- shows one.

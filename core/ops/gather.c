@@ -11,6 +11,7 @@
 #include "core/tensor/types.h"
 
 #define GATHER_LANES 8
+#define GATHER_BLOCK 1024
 
 typedef struct gather_job {
     rt_context *context;
@@ -41,28 +42,55 @@ static rt_status index_outside(const gather_job *job, rt_int list, rt_int first)
                    length == 1 ? "" : "s");
 }
 
-/* Writes the positions that `count` indices name in a list, and says whether any is outside it. */
+/* Writes the positions that `count` indices name, and says whether any is outside its list. With a
+ * `step` of 0 they all have the same list. */
 RT_INLINE bool place_indices(rt_type type, const rt_tensor *indices, rt_int first, rt_int count,
-                             uint32_t start, uint32_t length, int32_t *restrict positions)
+                             const uint32_t *starts, const uint32_t *lengths, int step,
+                             int32_t *restrict positions)
 {
     const void *restrict values = (const char *)indices->values + first * rt_width(type);
     uint32_t outside = 0;
-    if (type != RT_INT64 && count <= GATHER_LANES && first + GATHER_LANES <= indices->count) {
-        /* A fixed number of lanes, so that short lists take no branch on their length. */
-#pragma GCC unroll 1
-        for (int32_t lane = 0; lane < GATHER_LANES; lane++) {
-            uint32_t index = (uint32_t)rt_read_int(type, values, lane);
-            outside |= (uint32_t)(index >= length) & (lane < (int32_t)count);
-            positions[lane] = (int32_t)(start + index);
-        }
-        return outside;
-    }
     for (rt_int i = 0; i < count; i++) {
         rt_int index = rt_read_int(type, values, i);
+        uint32_t length = lengths[i * step];
         outside |= type == RT_INT64 ? (uint64_t)index >= length : (uint32_t)index >= length;
-        positions[i] = (int32_t)(start + (uint32_t)index);
+        positions[i] = (int32_t)(starts[i * step] + (uint32_t)index);
     }
     return outside;
+}
+
+/* Where each list has its own few indices, its start and length are first spread over them, a whole
+ * vector at a time, so that nothing branches on how many they are. */
+RT_INLINE rt_status pick_in_step_as(rt_type type, rt_copier *copier, const gather_job *job)
+{
+    typedef uint32_t lanes __attribute__((vector_size(4 * GATHER_LANES), aligned(4), may_alias));
+    const rt_tensor *indices = job->indices;
+    const rt_dim dim = job->params->dims[job->axis], own = indices->dims[job->axis];
+    uint32_t starts[GATHER_BLOCK + GATHER_LANES], lengths[GATHER_BLOCK + GATHER_LANES];
+    int32_t positions[GATHER_BLOCK];
+    rt_int list = 0;
+    for (rt_int first = 0; first < indices->count; first += GATHER_BLOCK) {
+        rt_int count = rt_min(GATHER_BLOCK, indices->count - first), first_list = list;
+        for (rt_int done = 0;; list++) {
+            rt_int end = rt_min(count, rt_split(&own, list + 1) - first);
+            lanes start = (lanes){0} + (uint32_t)rt_split(&dim, list);
+            lanes length = (lanes){0} + (uint32_t)rt_length(&dim, list);
+            do {
+                *(lanes *)(starts + done) = start;
+                *(lanes *)(lengths + done) = length;
+            } while ((done += GATHER_LANES) < end);
+            if ((done = end) == count)
+                break;
+        }
+        if (place_indices(type, indices, first, count, starts, lengths, 1, positions)) {
+            while ((uint64_t)rt_int_at(indices, first) < lengths[first % GATHER_BLOCK])
+                first++;
+            return index_outside(job, rt_list_of(indices, job->axis, first), first);
+        }
+        RT_TRY(rt_poll(job->context, list - first_list));
+        RT_TRY(rt_pick_each(copier, job->params, positions, count));
+    }
+    return RT_OK;
 }
 
 /* With no copier, it only checks the indices. */
@@ -73,7 +101,7 @@ RT_INLINE rt_status pick_indexed_as(rt_type type, rt_copier *copier, const gathe
     const int axis = job->axis, depth = job->batch_dims;
     const rt_int batches = rt_items(job->outer, depth), own_batches = rt_items(indices, depth);
     const rt_int own_lists = rt_items(params, axis);
-    int32_t positions[RT_BLOCK + GATHER_LANES];
+    int32_t positions[RT_BLOCK];
     rt_int queued = 0, list = 0, lists_end = 0, own_batch = 0, end = 0;
 
     for (rt_int batch = 0; batch < batches; batch++) {
@@ -91,7 +119,8 @@ RT_INLINE rt_status pick_indexed_as(rt_type type, rt_copier *copier, const gathe
             rt_int first = begin;
             do {
                 rt_int count = rt_min(end - first, RT_BLOCK - queued);
-                if (place_indices(type, indices, first, count, start, length, positions + queued))
+                if (place_indices(type, indices, first, count, &start, &length, 0,
+                                  positions + queued))
                     return index_outside(job, list, first);
                 first += count;
                 queued += count;
@@ -110,6 +139,9 @@ RT_INLINE rt_status pick_indexed_as(rt_type type, rt_copier *copier, const gathe
 
 RT_INLINE rt_status pick_indexed_loop(rt_copier *copier, const gather_job *job)
 {
+    if (copier && job->axis > 0 && job->axis == job->batch_dims &&
+        job->indices->rank == job->axis + 1 && !job->lifted_params && !job->lifted_indices)
+        return RT_FOR_INT_TYPE(job->indices->type, pick_in_step_as, copier, job);
     return RT_FOR_INT_TYPE(job->indices->type, pick_indexed_as, copier, job);
 }
 RT_VECTORISED(rt_status, pick_indexed, (rt_copier * copier, const gather_job *job), (copier, job))

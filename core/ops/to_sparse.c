@@ -4,62 +4,67 @@
 
 #include "core/simd/dispatch.h"
 #include "core/tensor/shape.h"
+#include "core/tensor/types.h"
 
-/* Writes `index`, or else 0, 1, 2 ..., in whole steps of RT_SLACK bytes so that a short run takes
- * no branch on its length. What it overruns is written again by the next run or column. */
-RT_INLINE rt_status write_run(rt_type type, rt_context *context, char *column, rt_int first,
-                              rt_int last, rt_int index, bool counting)
-{
-    const rt_int lanes = RT_SLACK / rt_width(type);
-    for (rt_int done = 0;;) {
-        void *to = column + (first + done) * rt_width(type);
-#pragma GCC unroll 1
-        for (rt_int lane = 0; lane < lanes; lane++)
-            rt_write_int(type, to, lane, counting ? done + lane : index);
-        done += lanes;
-        if (first + done >= last)
-            return RT_OK;
-        if (done % 4096 == 0)
-            RT_TRY(rt_poll(context, 4096));
-    }
-}
+/* Coordinates of any width are packed in 64-bit words. Only lanes past a run's end can carry. */
+typedef uint64_t coord_words __attribute__((vector_size(32), aligned(1), may_alias));
 
-/* A run for each of the items [first, last) at `depth`. */
-RT_INLINE rt_status write_runs(rt_type type, rt_context *context, const rt_tensor *x, int depth,
-                               char *column, rt_int first, rt_int last, bool counting)
+#define STEP_VECTORS (RT_SLACK / (int)sizeof(coord_words))
+
+typedef struct coord_column {
+    char *data;
+    rt_int width;
+    uint64_t ones; /* a 1 in every lane */
+    coord_words counting[STEP_VECTORS];
+} coord_column;
+
+/* A run for each of the items [first, last) at `depth`. A run is written in whole steps of RT_SLACK
+ * bytes, so that a short one takes no branch on its length; the next run or column writes again
+ * what it overruns. */
+RT_INLINE rt_status write_runs(rt_context *context, const rt_tensor *x, int depth,
+                               const coord_column *column, rt_int first, rt_int last, bool counting)
 {
     const rt_dim inner = x->dims[depth];
     const bool innermost = depth + 1 == x->rank;
-    rt_int end = rt_descend(x, depth, x->rank, first);
-    for (rt_int item = first; item < last;) {
-        rt_int block_end = rt_min(last, item + RT_BLOCK), block_start = end;
-        for (; item < block_end; item++) {
-            rt_int start = end;
-            end = innermost ? rt_split(&inner, item + 1) : rt_descend(x, depth, x->rank, item + 1);
-            RT_TRY(write_run(type, context, column, start, end, item - first, counting));
-        }
-        RT_TRY(rt_poll(context, 8 + end - block_start));
+    const coord_column own = *column;
+    const uint64_t step = counting ? own.ones * (uint64_t)(RT_SLACK / own.width) : 0;
+    char *end = own.data + rt_descend(x, depth, x->rank, first) * own.width;
+    rt_int steps = 0;
+    for (rt_int item = first; item < last; item++) {
+        char *to = end;
+        end = own.data + own.width * (innermost ? rt_split(&inner, item + 1)
+                                                : rt_descend(x, depth, x->rank, item + 1));
+        uint64_t base = counting ? 0 : own.ones * (uint64_t)(item - first);
+        do {
+            for (int i = 0; i < STEP_VECTORS; i++)
+                ((coord_words *)to)[i] = (counting ? own.counting[i] : (coord_words){0}) + base;
+            to += RT_SLACK;
+            base += step;
+            if (++steps % 4096 == 0)
+                RT_TRY(rt_poll(context, 4096LL * 8));
+        } while (to < end);
     }
-    return RT_OK;
-}
-
-RT_INLINE rt_status write_coords_as(rt_type type, rt_context *context, const rt_tensor *x, int d,
-                                    char *column)
-{
-    rt_int lists = rt_items(x, d);
-    if (d + 1 == x->rank)
-        return write_runs(type, context, x, d, column, 0, lists, true);
-    for (rt_int list = 0; list < lists; list++)
-        RT_TRY(write_runs(type, context, x, d + 1, column, rt_split(&x->dims[d], list),
-                          rt_split(&x->dims[d], list + 1), false));
-    return RT_OK;
+    return rt_poll(context, 1 + steps % 4096);
 }
 
 RT_INLINE rt_status write_coords_loop(rt_context *context, const rt_tensor *x, int d,
                                       rt_builder *out)
 {
-    return RT_FOR_INT_TYPE(rt_coord_type(out->tensor.dims[d].size), write_coords_as, context, x, d,
-                           out->coords[d]);
+    rt_type type = rt_coord_type(out->tensor.dims[d].size);
+    coord_column column = {out->coords[d], rt_width(type)};
+    column.ones = UINT64_MAX / (UINT64_MAX >> (64 - 8 * column.width));
+    rt_int lists = rt_items(x, d);
+    if (d + 1 < x->rank) {
+        for (rt_int list = 0; list < lists; list++)
+            RT_TRY(write_runs(context, x, d + 1, &column, rt_split(&x->dims[d], list),
+                              rt_split(&x->dims[d], list + 1), false));
+        return RT_OK;
+    }
+    int8_t counting[RT_SLACK];
+    for (int i = 0; i < RT_SLACK; i++)
+        counting[i] = (int8_t)i;
+    rt_convert(type, column.counting, RT_INT8, counting, RT_SLACK / column.width);
+    return write_runs(context, x, d, &column, 0, lists, true);
 }
 RT_VECTORISED(rt_status, write_coords,
               (rt_context * context, const rt_tensor *x, int d, rt_builder *out),

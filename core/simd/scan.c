@@ -64,16 +64,35 @@ rt_type rt_narrowest(rt_type type, const void *values, rt_int count)
     return rt_int_type(magnitude_bits(type, values, count));
 }
 
+RT_INLINE bool never_falls_loop(const int32_t *splits, rt_int lists)
+{
+    int falls = 0;
+    for (rt_int i = 0; i < lists; i++)
+        falls |= splits[i + 1] < splits[i];
+    return !falls;
+}
+RT_VECTORISED(bool, never_falls, (const int32_t *splits, rt_int lists), (splits, lists))
+
+bool rt_never_falls(const int32_t *splits, rt_int lists)
+{
+    if (lists > 8)
+        return never_falls(splits, lists);
+    /* Always eight tests, so that a short list of strings takes no branch on its length. */
+    bool falls = false;
+    for (rt_int i = 0; i < 8; i++)
+        falls |= splits[rt_min(i + 1, lists)] < splits[rt_min(i, lists)];
+    return !falls;
+}
+
 RT_INLINE rt_bounds length_bounds_loop(const int32_t *splits, rt_int lists)
 {
-    int32_t lowest = INT32_MAX, highest = 0, signs = splits[0];
+    int32_t lowest = INT32_MAX, highest = 0;
     for (rt_int i = 0; i < lists; i++) {
-        int32_t length = (int32_t)((uint32_t)splits[i + 1] - (uint32_t)splits[i]);
+        int32_t length = splits[i + 1] - splits[i];
         lowest = length < lowest ? length : lowest;
         highest = length > highest ? length : highest;
-        signs |= splits[i + 1];
     }
-    return (rt_bounds){signs < 0 ? -1 : lowest, highest};
+    return (rt_bounds){lowest, highest};
 }
 RT_VECTORISED(rt_bounds, length_bounds, (const int32_t *splits, rt_int lists), (splits, lists))
 
@@ -82,19 +101,22 @@ rt_bounds rt_length_bounds(const int32_t *splits, rt_int lists)
     return length_bounds(splits, lists);
 }
 
-RT_INLINE void break_ties_as(rt_type type, const void *restrict values, rt_int pairs,
-                             int8_t *restrict order)
+RT_INLINE void break_ties_loop(rt_type type, const void *restrict values, rt_int pairs,
+                               int8_t *restrict order)
 {
-    for (rt_int i = 0; i < pairs; i++) {
-        rt_int value = rt_read_int(type, values, i), next = rt_read_int(type, values, i + 1);
-        int8_t sign = (int8_t)((next > value) - (next < value));
-        order[i] = (int8_t)(order[i] ? order[i] : sign);
+    switch (type) {
+#define BREAK_TIES_OF(code, T)                                                                     \
+    case code: {                                                                                   \
+        const T *typed = values;                                                                   \
+        for (rt_int i = 0; i < pairs; i++) {                                                       \
+            T sign = typed[i + 1] > typed[i] ? 1 : typed[i + 1] < typed[i] ? -1 : 0;               \
+            order[i] = (int8_t)(order[i] | (sign & -(order[i] == 0)));                             \
+        }                                                                                          \
+        return;                                                                                    \
     }
-}
-
-RT_INLINE void break_ties_loop(rt_type type, const void *values, rt_int pairs, int8_t *order)
-{
-    RT_FOR_INT_TYPE(type, break_ties_as, values, pairs, order);
+    default:
+        RT_EACH_INT_TYPE(BREAK_TIES_OF)
+    }
 }
 RT_VECTORISED_VOID(break_ties, (rt_type type, const void *values, rt_int pairs, int8_t *order),
                    (type, values, pairs, order))

@@ -18,7 +18,10 @@ rt_status rt_bounds_of(rt_context *context, const rt_tensor *x, rt_bounds *bound
 /* The narrowest type that holds these ints. */
 rt_type rt_narrowest(rt_type type, const void *values, rt_int count);
 
-/* The shortest and longest of `lists` lists. The shortest is negative if the splits are damaged. */
+/* Whether none of `lists` lists ends before it starts. */
+bool rt_never_falls(const int32_t *splits, rt_int lists);
+
+/* The shortest and longest of `lists` lists. */
 rt_bounds rt_length_bounds(const int32_t *splits, rt_int lists);
 
 /* Where order[i] is 0, sets it to the sign of values[i + 1] - values[i]. */

@@ -81,7 +81,7 @@ static rt_status check_splits(rt_context *context, const char *name, const int32
         return damaged(context, name, "its splits do not cover its items");
     for (rt_int first = 0; first < lists; first += RT_SCAN_STEP) {
         rt_int count = rt_min(RT_SCAN_STEP, lists - first);
-        if (rt_length_bounds(splits + first, count).lowest < 0)
+        if (!rt_never_falls(splits + first, count))
             return damaged(context, name, "its splits decrease");
         RT_TRY(rt_poll(context, count / 4));
     }
@@ -91,9 +91,10 @@ static rt_status check_splits(rt_context *context, const char *name, const int32
 /* Each block overlaps the one before by an entry, so that every neighbouring pair is compared. */
 static rt_status check_coords(rt_context *context, const char *name, const rt_tensor *x)
 {
-    for (rt_int first = 0; first < x->count; first += RT_BLOCK - 1) {
-        rt_int count = rt_min(RT_BLOCK, x->count - first);
-        int8_t order[RT_BLOCK] = {0};
+    int8_t order[4096];
+    for (rt_int first = 0; first < x->count; first += RT_COUNT_OF(order)) {
+        rt_int count = rt_min(RT_COUNT_OF(order) + 1, x->count - first);
+        memset(order, 0, (size_t)count - 1);
         for (int d = 0; d < x->rank; d++) {
             rt_type type = rt_coord_type(x->dims[d].size);
             const char *coords = (const char *)x->dims[d].coords + first * rt_width(type);
@@ -124,8 +125,30 @@ static rt_status check_sections(rt_context *context, const char *name, const rt_
     return x->sparse ? check_coords(context, name, x) : RT_OK;
 }
 
+/* A sound flat list of strings, which is nearly as common as one of numbers. It takes no branch on
+ * the sizes, and leaves every fault for the general path to name. */
+static bool open_flat_text(rt_string blob, rt_tensor *view)
+{
+    const uint32_t *words = (const uint32_t *)blob.data;
+    if (blob.size < 16 || (uintptr_t)words % 8 || words[0] != rt_first_word(RT_TEXT, 1))
+        return false;
+    rt_int count = words[1], bytes = words[2], text_words = (bytes + 3) / 4;
+    if (count > RT_SCAN_STEP || blob.size != 4 * (3 + text_words + count + 1))
+        return false;
+    const int32_t *offsets = (const int32_t *)words + 3 + text_words;
+    uint64_t padding = (uint64_t)words[2 + text_words] >> (32 - 8 * (-bytes & 3));
+    if (padding || offsets[0] || offsets[count] != bytes || !rt_never_falls(offsets, count))
+        return false;
+    rt_view_numbers(view, RT_TEXT, words + 3, count);
+    view->offsets = offsets;
+    view->limit = blob.data + blob.size;
+    return true;
+}
+
 rt_status rt_open_any_blob(rt_context *context, rt_string blob, const char *name, rt_tensor *view)
 {
+    if (open_flat_text(blob, view))
+        return RT_OK;
     RT_TRY(read_first_bytes(context, blob, name, view));
     if ((uintptr_t)blob.data % 8) {
         char *copy;

@@ -12,6 +12,12 @@ static inline bool rt_has_magic(rt_string bytes)
     return bytes.size > 0 && (unsigned char)bytes.data[0] == RT_MAGIC;
 }
 
+/* The first four bytes. `layout` is the rank, with a bit for a sparse tensor. */
+static inline uint32_t rt_first_word(rt_type type, int layout)
+{
+    return RT_MAGIC | RT_FORMAT_VERSION << 8 | (uint32_t)type << 16 | (uint32_t)layout << 24;
+}
+
 rt_status rt_open_any_blob(rt_context *context, rt_string blob, const char *name, rt_tensor *view);
 
 /* Checks all that kernels rely on. The view points into `blob`, or into a copy if misaligned. */
@@ -22,8 +28,8 @@ static inline rt_status rt_open_blob(rt_context *context, rt_string blob, const 
     if (blob.size >= 8 && (uintptr_t)blob.data % 8 == 0) {
         const uint32_t *words = (const uint32_t *)blob.data;
         rt_type type = (rt_type)(words[0] >> 16 & 7);
-        if (words[0] == (RT_MAGIC | RT_FORMAT_VERSION << 8 | (uint32_t)type << 16 | 1 << 24) &&
-            type != RT_EMPTY && type != RT_TEXT && blob.size == 8 + words[1] * rt_width(type)) {
+        if (words[0] == rt_first_word(type, 1) && type != RT_EMPTY && type != RT_TEXT &&
+            blob.size == 8 + words[1] * rt_width(type)) {
             rt_view_numbers(view, type, words + 2, words[1]);
             return RT_OK;
         }

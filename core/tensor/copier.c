@@ -148,23 +148,23 @@ static void copy_scalars(rt_copier *copier, const rt_tensor *source, const int32
 static void descend_singles(rt_copier *copier, const rt_tensor *source, const int32_t *positions,
                             int count)
 {
-    rt_dim dim = level_of(copier, source, 0);
-    int32_t *restrict firsts = copier->first, *restrict counts = copier->count;
-    rt_int picked = 0;
+    const rt_dim dim = level_of(copier, source, 0);
+    int32_t *ends = copier->splits[0] ? copier->splits[0] + copier->lists[0] + 1 : NULL;
+    rt_int before = copier->lists[1], end = before;
+    bool goes_on = copier->writing || copier->levels > 1;
     for (int i = 0; i < count; i++) {
-        firsts[i] = (int32_t)rt_split(&dim, positions[i]);
-        counts[i] = (int32_t)rt_length(&dim, positions[i]);
-        picked += counts[i];
-    }
-    for (int i = 0; i < count; i++)
-        copier->source[i] = source;
-    if (copier->splits[0]) {
-        int32_t *to = copier->splits[0] + copier->lists[0], end = *to;
-        for (int i = 0; i < count; i++)
-            to[i + 1] = end += counts[i];
+        rt_int first = rt_split(&dim, positions[i]), length = rt_length(&dim, positions[i]);
+        end += length;
+        if (goes_on) {
+            copier->source[i] = source;
+            copier->first[i] = (int32_t)first;
+            copier->count[i] = (int32_t)length;
+        }
+        if (ends)
+            ends[i] = (int32_t)end;
     }
     copier->lists[0] += count;
-    copier->picked = picked;
+    copier->picked = end - before;
 }
 
 rt_status rt_pick_each(rt_copier *copier, const rt_tensor *source, const int32_t *positions,

@@ -42,8 +42,7 @@ static void write_header(const rt_tensor *x, const rt_layout *layout, char *blob
     int word_count = rt_header_words(x);
     if (4 + 4LL * word_count < layout->values_start)
         words[word_count + 1] = 0;
-    words[0] = RT_MAGIC | RT_FORMAT_VERSION << 8 | (uint32_t)x->type << 16 |
-               (uint32_t)(x->rank | (x->sparse ? RT_SPARSE_BIT : 0)) << 24;
+    words[0] = rt_first_word(x->type, x->rank | (x->sparse ? RT_SPARSE_BIT : 0));
     for (int d = 0; d < x->rank; d++) {
         const rt_dim *dim = &x->dims[d];
         if (x->sparse)
