@@ -287,6 +287,9 @@ static rt_status fill_count_table(entry_writer *writer, const count_table *table
 {
     const rt_count_plan *plan = writer->job->plan;
     rt_type sum_type = writer->job->sum_type;
+    RT_TRY(rt_zero(writer->context, table->counts, 4 * (plan->bins + 1)));
+    if (table->sums)
+        RT_TRY(rt_zero(writer->context, table->sums, 8 * (plan->bins + 1)));
     for (; first < end; first += RT_SCAN_STEP) {
         rt_int stop = rt_min(end, first + RT_SCAN_STEP);
         if (sum_type == RT_EMPTY)
@@ -331,24 +334,91 @@ RT_VECTORISED(rt_status, put_cells,
                int size),
               (writer, table, list, first, size))
 
+static rt_status make_count_table(rt_context *context, const rt_count_plan *plan,
+                                  count_table *table)
+{
+    table->sums = NULL;
+    RT_ALLOC(context, table->counts, plan->bins + 1);
+    if (plan->weights)
+        RT_ALLOC(context, table->sums, plan->bins + 1);
+    return RT_OK;
+}
+
+static rt_status put_count_table(entry_writer *writer, const count_table *table, rt_int list)
+{
+    rt_int bins = writer->job->plan->bins;
+    for (rt_int bin = 0; bin < bins; bin += ENTRY_BLOCK)
+        RT_TRY(put_cells(writer, table, (int32_t)list, (int32_t)bin,
+                         (int)rt_min(bins - bin, ENTRY_BLOCK)));
+    return RT_OK;
+}
+
 static rt_status count_in_table(entry_writer *writer, rt_int first, rt_int last)
 {
     const rt_count_plan *plan = writer->job->plan;
-    count_table table = {NULL, NULL};
-    RT_ALLOC(writer->context, table.counts, plan->bins + 1);
-    if (plan->weights)
-        RT_ALLOC(writer->context, table.sums, plan->bins + 1);
+    count_table table;
+    RT_TRY(make_count_table(writer->context, plan, &table));
     for (rt_int list = first; list < last; list++) {
-        RT_TRY(rt_zero(writer->context, table.counts, 4 * (plan->bins + 1)));
-        if (plan->weights)
-            RT_TRY(rt_zero(writer->context, table.sums, 8 * (plan->bins + 1)));
         RT_TRY(fill_count_table(writer, &table, rt_split(&plan->lists, list),
                                 rt_split(&plan->lists, list + 1)));
-        for (rt_int bin = 0; bin < plan->bins; bin += ENTRY_BLOCK)
-            RT_TRY(put_cells(writer, &table, (int32_t)list, (int32_t)bin,
-                             (int)rt_min(plan->bins - bin, ENTRY_BLOCK)));
+        RT_TRY(put_count_table(writer, &table, list));
     }
     return RT_OK;
+}
+
+/* One list, of which each thread counts a share in a table of its own. */
+typedef struct shared_count {
+    const count_job *job;
+    int shares;
+    count_table tables[MAX_COUNT_PIECES];
+} shared_count;
+
+static rt_status count_shares(rt_context *context, const void *shared, rt_int first, rt_int last)
+{
+    const shared_count *all = shared;
+    rt_int count = all->job->plan->x->count;
+    for (rt_int i = first; i < last; i++)
+        RT_TRY(fill_count_table(&(entry_writer){context, all->job, 0}, &all->tables[i],
+                                count * i / all->shares, count * (i + 1) / all->shares));
+    return RT_OK;
+}
+
+/* Adds the other tables to the first for bins [first, end), and says how many of these are in use.
+ */
+RT_INLINE int add_up_shares_loop(const shared_count *all, rt_int first, rt_int end)
+{
+    int32_t *counts = all->tables[0].counts;
+    for (int share = 1; share < all->shares; share++)
+        for (rt_int bin = first; bin < end; bin++)
+            counts[bin] += all->tables[share].counts[bin];
+    int used = 0;
+    for (rt_int bin = first; bin < end; bin++)
+        used += counts[bin] != 0;
+    return used;
+}
+
+RT_VECTORISED(int, add_up_shares, (const shared_count *all, rt_int first, rt_int end),
+              (all, first, end))
+
+/* The table is filled first, so the result's size is known. Weights must be summed in order. */
+static rt_status count_one_list(rt_context *context, count_job *job, rt_type type, rt_builder *out)
+{
+    const rt_count_plan *plan = job->plan;
+    rt_int work = plan->weights || plan->bins > plan->x->count / 16 ? 0 : plan->x->count,
+           entries = 0;
+    shared_count all = {job, (int)rt_min(rt_thread_count(context, work), MAX_COUNT_PIECES)};
+    for (int i = 0; i < all.shares; i++)
+        RT_TRY(make_count_table(context, plan, &all.tables[i]));
+    RT_TRY(rt_parallel(context, count_shares, &all, all.shares, work, 0));
+    for (rt_int bin = 0; bin < plan->bins; bin += RT_SCAN_STEP) {
+        rt_int end = rt_min(plan->bins, bin + RT_SCAN_STEP);
+        entries += add_up_shares(&all, bin, end);
+        RT_TRY(rt_poll(context, end - bin));
+    }
+    rt_start_sparse(out, type, plan->rank, plan->shape, entries);
+    RT_TRY(rt_reserve(context, out, 0));
+    job->out = out;
+    return put_count_table(&(entry_writer){context, job, 0}, &all.tables[0], 0);
 }
 
 static rt_status count_pieces(rt_context *context, const void *shared, rt_int first, rt_int last)
@@ -436,6 +506,8 @@ rt_status rt_count_lists(rt_context *context, const rt_count_plan *plan, rt_buil
         rt_start_sparse(out, type, plan->rank, plan->shape, 0);
         return rt_reserve(context, out, 0);
     }
+    if (plan->list_count == 1 && rt_counts_in_table(plan))
+        return count_one_list(context, &job, type, out);
     rt_int work = plan->list_count > 1 ? 4 * plan->x->count : 0;
     int count = work ? (int)rt_min(rt_thread_count(context, work), MAX_COUNT_PIECES) : 1;
     rt_int scratch =

@@ -313,17 +313,6 @@ static rt_status find_alike(rt_context *context, const rt_index *index, const rt
     return RT_OK;
 }
 
-bool rt_exact_int(const rt_tensor *x, rt_int i, rt_int *value)
-{
-    if (rt_is_int(x->type)) {
-        *value = rt_int_at(x, i);
-        return true;
-    }
-    double real = rt_float_at(x, i);
-    *value = real >= -0x1p63 && real < 0x1p63 ? (rt_int)real : 0;
-    return (double)*value == real;
-}
-
 bool rt_exact_double(const rt_tensor *x, rt_int i, double *value)
 {
     *value = rt_float_at(x, i);

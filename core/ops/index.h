@@ -56,7 +56,17 @@ rt_status rt_need_comparable(rt_context *context, const rt_tensor *list, const c
                              const rt_tensor **value, const char *value_name);
 
 /* Number i of x as an int, or as a double. False if that would change it. */
-bool rt_exact_int(const rt_tensor *x, rt_int i, rt_int *value);
+static inline bool rt_exact_int(const rt_tensor *x, rt_int i, rt_int *value)
+{
+    if (rt_is_int(x->type)) {
+        *value = rt_int_at(x, i);
+        return true;
+    }
+    double real = rt_float_at(x, i);
+    *value = real >= -0x1p63 && real < 0x1p63 ? (rt_int)real : 0;
+    return (double)*value == real;
+}
+
 bool rt_exact_double(const rt_tensor *x, rt_int i, double *value);
 
 #endif

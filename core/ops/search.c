@@ -20,7 +20,7 @@ typedef struct needle {
     uint64_t head;
 } needle;
 
-static needle needle_for(const rt_tensor *x, const rt_tensor *v, rt_int i)
+RT_INLINE needle needle_for(const rt_tensor *x, const rt_tensor *v, rt_int i)
 {
     needle n = {.possible = x->count > 0};
     if (!n.possible)
@@ -88,8 +88,8 @@ RT_INLINE rt_int next_match_loop(const rt_tensor *x, rt_int i, rt_int end, const
 RT_VECTORISED(rt_int, next_match, (const rt_tensor *x, rt_int i, rt_int end, const needle *n),
               (x, i, end, n))
 
-static rt_status find_needle(rt_context *context, const rt_tensor *x, const needle *n, rt_int first,
-                             rt_int end, rt_int *match)
+RT_INLINE rt_status find_needle(rt_context *context, const rt_tensor *x, const needle *n,
+                                rt_int first, rt_int end, rt_int *match)
 {
     *match = n->possible ? first : end;
     for (rt_int stop = first; *match == stop && stop < end;) {
