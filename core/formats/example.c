@@ -44,11 +44,12 @@ static rt_status plan_example_values(rt_context *context, const rt_feature *feat
 static rt_status plan_example_lengths(rt_context *context, const rt_feature *feature, int dimension,
                                       example_entry *entry)
 {
-    rt_buffer key = {.arena = &context->arena};
-    RT_TRY(rt_buffer_append(&key, feature->name.data, feature->name.size));
-    RT_TRY(rt_buffer_append(&key, row_lengths_suffix, sizeof row_lengths_suffix - 1));
-    RT_TRY(rt_buffer_reserve(&key, RT_NUMBER_ROOM));
-    key.size += rt_print_int(dimension, key.data + key.size);
+    char *key;
+    rt_int size = feature->name.size + (rt_int)sizeof row_lengths_suffix - 1;
+    RT_ALLOC(context, key, size + RT_NUMBER_ROOM);
+    RT_TRY(rt_move(context, key, feature->name.data, feature->name.size));
+    memcpy(key + feature->name.size, row_lengths_suffix, sizeof row_lengths_suffix);
+    size += rt_print_int(dimension, key + size);
 
     const rt_dim *dim = &feature->x->dims[dimension];
     rt_int lists = rt_items(feature->x, dimension);
@@ -57,7 +58,7 @@ static rt_status plan_example_lengths(rt_context *context, const rt_feature *fea
         payload += rt_varint_size(rt_length(dim, i));
         RT_TRY(rt_poll(context, 1));
     }
-    *entry = (example_entry){{key.data, key.size},
+    *entry = (example_entry){{key, size},
                              EXAMPLE_INT64_LIST,
                              dimension,
                              {feature->x, .count = lists, .payload = payload,
@@ -191,31 +192,45 @@ static rt_status find_example_parts(rt_context *context, rt_string message, int 
     return RT_OK;
 }
 
+typedef struct example_list {
+    int kind;
+    rt_string fields; /* of its Feature */
+    rt_wire_tally tally;
+} example_list;
+
 /* Lists of one kind join up, and a list of another kind replaces those before it. */
-static rt_status read_example_list(rt_context *context, rt_string feature, rt_builder *out)
+static rt_status measure_example_list(rt_context *context, rt_string feature, example_list *list)
 {
-    int list = EXAMPLE_NO_LIST;
-    rt_wire_tally tally = {0};
-    rt_wire_field field;
-    for (rt_string rest = feature; rest.size;) {
-        rt_string here = rest;
-        RT_TRY(rt_take_field(context, &rest, &field));
+    *list = (example_list){EXAMPLE_NO_LIST, feature};
+    while (feature.size) {
+        rt_string here = feature;
+        rt_wire_field field;
+        RT_TRY(rt_take_field(context, &feature, &field));
         if (field.number > EXAMPLE_INT64_LIST || field.kind != RT_WIRE_BYTES)
             continue;
-        if (field.number != list) {
-            list = (int)field.number;
-            tally = (rt_wire_tally){0};
-            feature = here;
-        }
-        RT_TRY(rt_count_repeated(context, field.bytes, EXAMPLE_ONLY_FIELD, example_list_types[list],
-                                 &tally));
+        if (field.number != list->kind)
+            *list = (example_list){(int)field.number, here};
+        RT_TRY(rt_count_repeated(context, field.bytes, EXAMPLE_ONLY_FIELD,
+                                 example_list_types[list->kind], &list->tally));
     }
-    rt_start(out, example_list_types[list]);
-    rt_add_uniform(out, tally.count);
-    RT_TRY(rt_reserve(context, out, tally.text_bytes));
-    for (rt_int filled = 0; feature.size;) {
-        RT_TRY(rt_take_field(context, &feature, &field));
-        if (rt_is_field(&field, list, RT_WIRE_BYTES))
+    return RT_OK;
+}
+
+/* Starts a result of the list's type, with `rows` rows. */
+static void start_example_list(const example_list *list, rt_int rows, rt_builder *out)
+{
+    rt_start(out, example_list_types[list->kind]);
+    rt_add_uniform(out, rows);
+}
+
+static rt_status read_example_list(rt_context *context, const example_list *list, rt_builder *out)
+{
+    RT_TRY(rt_reserve(context, out, list->tally.text_bytes));
+    rt_int filled = 0;
+    for (rt_string rest = list->fields; rest.size;) {
+        rt_wire_field field;
+        RT_TRY(rt_take_field(context, &rest, &field));
+        if (rt_is_field(&field, list->kind, RT_WIRE_BYTES))
             RT_TRY(rt_read_repeated(context, field.bytes, EXAMPLE_ONLY_FIELD, out, &filled));
     }
     return RT_OK;
@@ -234,8 +249,11 @@ static rt_status read_example_splits(rt_context *context, const example_parts *p
 {
     if (!(parts->found >> dimension & 1))
         return refuse_example_lengths(context, parts, dimension, "is missing");
+    example_list list;
     rt_builder read;
-    RT_TRY(read_example_list(context, parts->features[dimension], &read));
+    RT_TRY(measure_example_list(context, parts->features[dimension], &list));
+    start_example_list(&list, list.tally.count, &read);
+    RT_TRY(read_example_list(context, &list, &read));
     const rt_tensor *lengths = &read.tensor;
     if (!rt_is_int(lengths->type))
         return refuse_example_lengths(context, parts, dimension, "does not hold ints");
@@ -268,21 +286,15 @@ rt_status rt_from_example(rt_context *context, rt_string example, rt_string name
         rt_set_value(out, (rt_value){RT_NULL});
         return RT_OK;
     }
-    if (parts.found == 1)
-        return read_example_list(context, parts.features[0], out);
-
-    rt_builder values;
-    RT_TRY(read_example_list(context, parts.features[0], &values));
+    example_list list;
+    RT_TRY(measure_example_list(context, parts.features[0], &list));
     const int32_t *splits[RT_MAX_RANK];
     int rank = 32 - __builtin_clz(parts.found);
-    rt_int items = values.tensor.count;
+    rt_int items = list.tally.count;
     for (int d = rank - 1; d > 0; d--)
         RT_TRY(read_example_splits(context, &parts, d, &items, &splits[d]));
-    rt_start(out, values.tensor.type);
-    rt_add_uniform(out, items);
+    start_example_list(&list, items, out);
     for (int d = 1; d < rank; d++)
         rt_add_splits(out, splits[d]);
-    rt_borrow_values(out, &values.tensor);
-    out->verbatim = false;
-    return RT_OK;
+    return read_example_list(context, &list, out);
 }

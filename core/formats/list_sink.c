@@ -35,7 +35,10 @@ rt_status rt_sink_start(rt_sink *sink, rt_context *context, rt_string input, con
     sink->waiting = sink->items[0] = 0;
     sink->first_null = NULL;
     sink->type = options->type != RT_EMPTY && rt_is_int(options->type) ? RT_INT8 : options->type;
-    sink->values = sink->offsets = sink->unescaped = (rt_buffer){.arena = &context->arena};
+    rt_buffer empty = {.arena = &context->arena};
+    sink->values = empty;
+    sink->offsets = empty;
+    sink->unescaped = empty;
     sink->stage_size = (int)rt_min(RT_BLOCK, input.size / 2 + 1);
     RT_ALLOC(context, sink->ints, sink->stage_size);
     return RT_OK;
@@ -49,19 +52,15 @@ static inline rt_status append_sink_position(rt_buffer *buffer, rt_int position)
 
 static rt_status widen_stored_numbers(rt_sink *sink, rt_type type)
 {
-    rt_buffer narrow = sink->values;
-    rt_type narrow_type = sink->type;
+    rt_buffer *values = &sink->values;
+    rt_type narrow = sink->type;
     sink->type = type;
-    if (!narrow.size)
+    if (!values->size)
         return RT_OK;
-    rt_int count = narrow.size / rt_width(narrow_type);
-    sink->values = (rt_buffer){.arena = narrow.arena};
-    RT_TRY(rt_buffer_reserve(&sink->values, count * rt_width(type)));
-    sink->values.size = count * rt_width(type);
-    RT_TRY(
-        rt_convert_long(sink->context, type, sink->values.data, narrow_type, narrow.data, count));
-    rt_free(narrow.arena, narrow.data);
-    return RT_OK;
+    rt_int count = values->size / rt_width(narrow);
+    RT_TRY(rt_buffer_reserve(values, count * rt_width(type) - values->size));
+    values->size = count * rt_width(type);
+    return rt_convert_in_place(sink->context, type, narrow, values->data, count);
 }
 
 static rt_status store_staged_numbers(rt_sink *sink)

@@ -10,7 +10,7 @@ static rt_status read_text_item(rt_sink *sink, char closer, bool spaced);
 
 static inline char next_text_byte(const rt_sink *sink)
 {
-    return sink->at < sink->end ? *sink->at : '\0';
+    return (char)(sink->at < sink->end ? *sink->at : 0);
 }
 
 /* Text that has been through a web page or a spreadsheet has no-break spaces for some spaces. */
@@ -81,15 +81,28 @@ static rt_status refuse_elision(rt_sink *sink)
     return rt_sink_fail(sink, "\"...\" shows that the writer dropped values; save the whole list");
 }
 
+/* Returns the end of 1 to 7 digits, or NULL. */
+RT_INLINE const char *scan_short_int(const rt_sink *sink, const char *at, rt_int *value)
+{
+    /* Reading back from the end, where possible, spares the last number a branch on its size. */
+    rt_int left = sink->end - at;
+    uint64_t word = left < 8 && left > 0 && sink->end - sink->start >= 8
+                        ? rt_peek_word(sink->end - 8, sink->end) >> 8 * (8 - left)
+                        : rt_peek_word(at, sink->end);
+    uint64_t marks = rt_mark_nondigits(word);
+    if (!marks || marks & 0x80)
+        return NULL;
+    unsigned count = (unsigned)__builtin_ctzll(marks) / 8;
+    *value = rt_digits_value(word, (int)count);
+    return at + count;
+}
+
 /* Returns the end of a number that may be staged as it is, or NULL. */
 RT_INLINE const char *scan_stageable(rt_sink *sink, bool ints, const char *at, rt_int *to)
 {
-    uint64_t word = rt_peek_word(at, sink->end);
-    int count = rt_unmarked(rt_mark_nondigits(word));
-    if (ints && count > 0 && count < 8) {
-        *to = rt_digits_value(word, count);
-        return at + count;
-    }
+    const char *after = ints ? scan_short_int(sink, at, to) : NULL;
+    if (after)
+        return after;
     rt_value number;
     at = rt_scan_number(at, sink->end, sink->options->type, &number);
     if (!at || number.kind != (ints ? RT_INTEGER : RT_REAL))
@@ -99,11 +112,10 @@ RT_INLINE const char *scan_stageable(rt_sink *sink, bool ints, const char *at, r
 }
 
 /* The bulk of most input: ",123" or ", 123" again and again. Anything else is left unread. */
-RT_INLINE bool read_run_of_numbers(rt_sink *sink, bool ints, char closer)
+RT_INLINE bool read_run_of_numbers(rt_sink *sink, bool ints, int gap, char closer)
 {
     const char *at = sink->at, *end = sink->end;
     rt_int *first = sink->ints + sink->staged, *to = first, *full = sink->ints + sink->stage_size;
-    int gap = end - at > 1 && at[1] == ' ' ? 2 : 1;
     for (; *at == ',' && to < full && end - at > gap && (gap == 1 || at[1] == ' '); to++) {
         const char *after = scan_stageable(sink, ints, at + gap, to);
         if (!after || after == end || (*after != ',' && *after != closer))
@@ -114,6 +126,16 @@ RT_INLINE bool read_run_of_numbers(rt_sink *sink, bool ints, char closer)
     sink->staged += (int)(to - first);
     sink->items[sink->rank] += to - first;
     return to > first;
+}
+
+static inline bool read_more_numbers(rt_sink *sink, char closer)
+{
+    if (sink->end - sink->at < 2 || *sink->at != ',' || !rt_sink_takes_numbers(sink))
+        return false;
+    int gap = sink->at[1] == ' ' ? 2 : 1;
+    return !rt_is_int(sink->type) ? read_run_of_numbers(sink, false, gap, closer)
+           : gap == 1             ? read_run_of_numbers(sink, true, 1, closer)
+                                  : read_run_of_numbers(sink, true, 2, closer);
 }
 
 /* After an item, moves to the next or to the closing bracket. *separator is the list's so far. */
@@ -147,15 +169,13 @@ static inline rt_status read_text_separator(rt_sink *sink, char closer, char *se
 
 static rt_status read_text_list(rt_sink *sink)
 {
-    char closer = *sink->at == '[' ? ']' : *sink->at == '(' ? ')' : '}', separator = 0;
+    char closer = (char)(*sink->at == '[' ? ']' : *sink->at == '(' ? ')' : '}'), separator = 0;
     RT_TRY(rt_sink_open(sink));
     sink->at++;
     RT_TRY(skip_text_spaces(sink));
     while (next_text_byte(sink) != closer) {
         RT_TRY(read_text_item(sink, closer, separator == ' '));
-        if (separator != ' ' && next_text_byte(sink) == ',' && rt_sink_takes_numbers(sink) &&
-            (rt_is_int(sink->type) ? read_run_of_numbers(sink, true, closer)
-                                   : read_run_of_numbers(sink, false, closer)))
+        if (separator != ' ' && read_more_numbers(sink, closer))
             separator = ',';
         RT_TRY(read_text_separator(sink, closer, &separator));
     }
@@ -332,8 +352,11 @@ static rt_status read_text_item(rt_sink *sink, char closer, bool spaced)
         if (closer != '}' || first == '{' || type != RT_TEXT)
             return read_text_list(sink);
     } else if (type != RT_TEXT || !closer) {
-        rt_value number;
-        const char *after = rt_scan_number(sink->at, sink->end, type, &number);
+        rt_value number = {RT_INTEGER};
+        const char *after =
+            rt_is_int(type) ? scan_short_int(sink, sink->at, &number.integer) : NULL;
+        if (!after || (after < sink->end && is_name_byte(*after)))
+            after = rt_scan_number(sink->at, sink->end, type, &number);
         if (after && (after == sink->end || (closer && !is_name_byte(*after)))) {
             rt_string spelling = {sink->at, after - sink->at};
             RT_TRY(type == RT_TEXT ? rt_sink_string(sink, spelling, after)

@@ -75,7 +75,8 @@ static int print_decimal(rt_decimal number, char *to)
     bool scientific = point > 16 || point < -3;
 
     int lead = point > 0 || scientific ? 0 : 2 - point;
-    memcpy(to, "0.000000", 8);
+    put_digit_word(0, to);
+    to[1] = '.';
     to[lead] = (char)('0' + head / 100000000);
     put_digit_word(middle, to + lead + 1);
     put_digit_word(tail, to + lead + 9);

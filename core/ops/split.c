@@ -88,7 +88,7 @@ RT_INLINE bool is_cutting_byte(char c, bool spaces, char separator)
  * starts at a separator, or after white space. Writing may spoil the byte after the text. */
 RT_INLINE rt_status cut_bytewise(field_cutter *cutter, bool spaces, bool writing, rt_string text)
 {
-    char separator = spaces ? ' ' : *cutter->separator.data;
+    char separator = (char)(spaces ? ' ' : *cutter->separator.data);
     char *values = writing ? cutter->out->values : NULL;
     int32_t *offsets = writing ? cutter->out->offsets : NULL;
     rt_int fields = cutter->fields + (!spaces && text.size), bytes = cutter->bytes;

@@ -47,7 +47,7 @@ def shell(script: str) -> str:
 
 def npy_bytes(array: Any, version: tuple[int, int] | None = None) -> bytes:
     file = io.BytesIO()
-    np.lib.format.write_array(file, array, version)
+    np.lib.format.write_array(file, array, version)  # type: ignore[no-untyped-call]
     return file.getvalue()
 
 
