@@ -240,7 +240,7 @@ static void tile_part_of_row(rt_tile *tile)
     for (int k = product->count - 1; k >= 0; k--) {
         const rt_factor *factor = &product->factors[k];
         rt_int length = factor_length(factor, tile->row), at = 0, taken = 0;
-        if (all) {
+        if (tuples) {
             at = digits % length;
             digits /= length;
             taken = whole ? rt_min(length - at, RT_TILE_SIZE / tuples) : 1;

@@ -115,7 +115,7 @@ RT_INLINE rt_status write_piece_exactly(rt_context *context, const rt_tile *tile
     }
     const rt_tensor *x = tile->product->factors[k].x;
     rt_string text = rt_text_at(x, tile->spans[k].first + pieces->chosen);
-    memcpy(to, CROSS_SEPARATOR, CROSS_SEPARATOR_SIZE);
+    memcpy(to, CROSS_SEPARATOR, sizeof CROSS_SEPARATOR);
     RT_TRY(rt_poll(context, size / 8));
     return rt_move(context, to + skip, text.data, text.size);
 }
@@ -243,6 +243,7 @@ RT_INLINE void write_few_tuples(const few_values *few, int count, rt_builder *ou
     for (rt_int tuple = 0; tuple < tuples; tuple++) {
         offsets[tuple] = at;
         for (int k = 0; k < count; k++) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): no input is empty */
             int32_t start = few->starts[chosen[k]], size = few->starts[chosen[k] + 1] - start;
             if (k) {
                 memcpy(text + at, CROSS_SEPARATOR, sizeof CROSS_SEPARATOR);
