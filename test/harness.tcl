@@ -5,10 +5,12 @@ namespace import tcltest::test
 set ROOT [file dirname [tcltest::testsDirectory]]
 source [file join $ROOT test model.tcl]
 
+# RAGGED_SETUP is SQL that makes the host an unusual one, such as PRAGMA encoding='UTF-16'.
 proc connect {name {path :memory:}} {
     sqlite3 ::$name $path
     $name nullvalue NULL
     $name enable_load_extension 1
+    if {[info exists ::env(RAGGED_SETUP)]} {$name eval $::env(RAGGED_SETUP)}
     $name eval {SELECT load_extension($::env(RAGGED_EXTENSION))}
 }
 
