@@ -1,6 +1,5 @@
 #include "core/ops/from_sparse.h"
 
-#include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
@@ -107,9 +106,7 @@ rt_status rt_from_sparse(rt_context *context, const rt_tensor *x, rt_builder *ou
         RT_TRY(unsparse_pass(context, x, last, levels));
     for (int d = top; d <= last; d++)
         rt_add_ragged(out, d < last ? levels[d].items : x->count);
-    rt_tensor values;
-    rt_view_flat(&values, x);
-    RT_TRY(rt_take_from(context, &values, 1, 0, out));
+    RT_TRY(rt_reserve_copy(context, out, x));
 
     for (int d = top; d <= last; d++) {
         levels[d] = (unsparse_level){.splits = out->splits[d]};

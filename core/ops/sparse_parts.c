@@ -2,6 +2,7 @@
 
 #include "core/ops/partition.h"
 #include "core/ops/sort.h"
+#include "core/simd/dispatch.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
@@ -131,19 +132,33 @@ rt_status rt_sparse_from_parts(rt_context *context, const rt_tensor *indices,
     RT_TRY(sparse_sort(context, &entries));
     rt_start_sparse(out, values->type, entries.rank, entries.shape, entries.count);
     RT_TRY(entries.order ? rt_take(context, values, 1, entries.order, out)
-                         : rt_take_from(context, values, 1, 0, out));
+                         : rt_reserve_copy(context, out, values));
     for (int d = 0; d < entries.rank; d++)
         RT_TRY(sparse_write_axis(context, &entries, d, out->coords[d]));
     return RT_OK;
 }
 
-RT_INLINE rt_int sparse_interleave(rt_type type, void *to, const void *column, rt_int count,
-                                   int rank)
+/* Turns a block of each column into tuples. With a constant `rank` it vectorises. */
+RT_INLINE rt_int sparse_interleave(rt_type type, void *restrict to, const void *const *columns,
+                                   rt_int count, int rank)
 {
     for (rt_int i = 0; i < count; i++)
-        rt_write_int(type, to, i * rank, rt_read_int(type, column, i));
-    return count;
+        for (int d = 0; d < rank; d++)
+            rt_write_int(type, to, i * rank + d, rt_read_int(type, columns[d], i));
+    return count * rank;
 }
+
+RT_INLINE rt_int sparse_tuples_loop(rt_type type, void *restrict to, const void *const *columns,
+                                    rt_int count, int rank)
+{
+    if (rank != 2)
+        return RT_FOR_INT_TYPE(type, sparse_interleave, to, columns, count, rank);
+    const void *const pair[] = {columns[0], columns[1]};
+    return RT_FOR_INT_TYPE(type, sparse_interleave, to, pair, count, 2);
+}
+RT_VECTORISED(rt_int, sparse_tuples,
+              (rt_type type, void *to, const void *const *columns, rt_int count, int rank),
+              (type, to, columns, count, rank))
 
 rt_status rt_sparse_indices(rt_context *context, const rt_tensor *x, rt_builder *out)
 {
@@ -156,16 +171,17 @@ rt_status rt_sparse_indices(rt_context *context, const rt_tensor *x, rt_builder 
     rt_add_uniform(out, x->count);
     rt_add_uniform(out, x->rank);
     RT_TRY(rt_reserve(context, out, 0));
-    for (rt_int first = 0; first < x->count; first += RT_BLOCK) {
-        rt_int block[RT_BLOCK], count = rt_min(x->count - first, RT_BLOCK);
+    rt_int block[RT_BLOCK * 2], step = RT_COUNT_OF(block) / rt_max(x->rank, 1);
+    for (rt_int first = 0; first < x->count; first += step) {
+        const void *columns[RT_MAX_RANK];
+        rt_int count = rt_min(x->count - first, step);
         for (int d = 0; d < x->rank; d++) {
             rt_tensor column;
             rt_view_numbers(&column, rt_coord_type(x->dims[d].size), x->dims[d].coords, x->count);
-            char *to = (char *)out->values + (first * x->rank + d) * rt_width(type);
-            const void *coords = rt_load(&column, first, count, type, block);
-            RT_TRY(rt_poll(context,
-                           RT_FOR_INT_TYPE(type, sparse_interleave, to, coords, count, x->rank)));
+            columns[d] = rt_load(&column, first, count, type, block + d * step);
         }
+        char *to = (char *)out->values + first * x->rank * rt_width(type);
+        RT_TRY(rt_poll(context, sparse_tuples(type, to, columns, count, x->rank)));
     }
     return RT_OK;
 }
