@@ -216,7 +216,7 @@ rt_status rt_bincount(rt_context *context, const rt_tensor *x, const rt_tensor *
         plan.lists = x->dims[x->rank - 1];
         plan.list_count = rt_items(x, x->rank - 1);
     }
-    if (plan.rank > 1 || x->count <= 4 * RT_BATCH_VALUES || rt_counts_in_table(&plan))
+    if (plan.rank > 1 || x->count <= 4LL * RT_BATCH_VALUES || rt_counts_in_table(&plan))
         return rt_count_lists(context, &plan, out);
 
     /* Sorting one long list would take memory for each value, where a tally takes it per bin. */

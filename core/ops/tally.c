@@ -147,14 +147,18 @@ rt_status rt_tally_totals(rt_context *context, const rt_tally *t, rt_int min_cou
     return t->type == RT_TEXT ? take_strings(context, t, positions, &totals->values) : RT_OK;
 }
 
+static void empty_tally_buffer(rt_arena *arena, rt_buffer *buffer)
+{
+    rt_free(arena, buffer->data);
+    *buffer = (rt_buffer){.arena = arena};
+}
+
 static rt_status clear_tally(rt_context *context, rt_tally *t, rt_type type, rt_int dense)
 {
-    rt_buffer *buffers[] = {&t->counts, &t->sums, &t->text, &t->offsets};
-    for (int i = 0; i < RT_COUNT_OF(buffers); i++) {
-        if (buffers[i]->data)
-            rt_free(t->index.arena, buffers[i]->data);
-        *buffers[i] = (rt_buffer){.arena = t->index.arena};
-    }
+    empty_tally_buffer(t->index.arena, &t->counts);
+    empty_tally_buffer(t->index.arena, &t->sums);
+    empty_tally_buffer(t->index.arena, &t->text);
+    empty_tally_buffer(t->index.arena, &t->offsets);
     rt_index_free(&t->index);
     t->type = type;
     t->dense = dense;

@@ -31,6 +31,7 @@ typedef int32_t key_vector __attribute__((vector_size(4 * KEY_LANES), aligned(4)
 #define PARTNER_LANE(lane, mask) ((lane) ^ (mask))
 #define WINNING_LANE(lane, mask) ((lane) < PARTNER_LANE(lane, mask) ? (lane) : (lane) + KEY_LANES)
 #define OWN_LANE(lane, mask) (lane)
+#define MIRRORED_KEYS(keys) SHUFFLE_KEYS(keys, keys, PARTNER_LANE, KEY_LANES - 1)
 
 /* Compares each lane of `keys` with the lane whose number differs by the bits of `mask`. */
 #define ORDER_LANES(keys, mask)                                                                    \
@@ -53,22 +54,16 @@ NETWORK_STEP void order_vectors(key_vector *low, key_vector *high)
 #endif
 }
 
-NETWORK_STEP key_vector mirrored_keys(key_vector keys)
+NETWORK_STEP void sort_lanes(key_vector *keys)
 {
-    return SHUFFLE_KEYS(keys, keys, PARTNER_LANE, KEY_LANES - 1);
-}
-
-NETWORK_STEP key_vector sorted_lanes(key_vector keys)
-{
-    ORDER_LANES(keys, 1);
-    ORDER_LANES(keys, 3);
-    ORDER_LANES(keys, 1);
+    ORDER_LANES(*keys, 1);
+    ORDER_LANES(*keys, 3);
+    ORDER_LANES(*keys, 1);
 #if KEY_LANES == 8
-    ORDER_LANES(keys, 7);
-    ORDER_LANES(keys, 2);
-    ORDER_LANES(keys, 1);
+    ORDER_LANES(*keys, 7);
+    ORDER_LANES(*keys, 2);
+    ORDER_LANES(*keys, 1);
 #endif
-    return keys;
 }
 
 /* Sorts `count` vectors whose keys rise and then fall, or are a rotation of such keys. */
@@ -100,7 +95,7 @@ NETWORK_STEP void merge_vectors(key_vector *keys, int count, int run)
         key_vector *left = keys + first, *right = left + run, mirror[4];
         NETWORK_UNROLL
         for (int v = 0; v < run; v++)
-            mirror[v] = mirrored_keys(right[run - 1 - v]);
+            mirror[v] = MIRRORED_KEYS(right[run - 1 - v]);
         NETWORK_UNROLL
         for (int v = 0; v < run; v++) {
             right[v] = mirror[v];
@@ -118,7 +113,8 @@ NETWORK_STEP void sort_vectors(const int32_t *from, int length, int32_t *to, int
     NETWORK_UNROLL
     for (int v = 0; v < count; v++) {
         key_vector inside = lanes + v * KEY_LANES < length;
-        keys[v] = sorted_lanes((((const key_vector *)from)[v] & inside) | (~inside & INT32_MAX));
+        keys[v] = (((const key_vector *)from)[v] & inside) | (~inside & INT32_MAX);
+        sort_lanes(&keys[v]);
     }
     merge_vectors(keys, count, 1);
     merge_vectors(keys, count, 2);
@@ -134,9 +130,9 @@ NETWORK_STEP void merge_in_memory(key_vector *keys, int count)
     for (int run = 8; run < count; run *= 2) {
         for (int middle = run; middle < count; middle += 2 * run)
             for (int v = 0; v < run && middle + v < count; v++) {
-                key_vector high = mirrored_keys(keys[middle + v]);
+                key_vector high = MIRRORED_KEYS(keys[middle + v]);
                 order_vectors(&keys[middle - 1 - v], &high);
-                keys[middle + v] = mirrored_keys(high);
+                keys[middle + v] = MIRRORED_KEYS(high);
             }
         for (int gap = run / 2; gap >= 8; gap /= 2)
             for (int first = 0; first + gap < count; first += 2 * gap)
