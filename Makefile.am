@@ -21,6 +21,7 @@ include am/features.am
 include am/bench.am
 include am/bindings.am
 include am/checks.am
+include am/platforms.am
 
 # TESTFLAGS goes to tcltest, as in: make check TESTFLAGS='-file gather.test'
 check-local: ragged.so$(EXEEXT)

@@ -83,8 +83,7 @@ static rt_status return_group(sql_frame *frame, sqlite3_context *sql, const aggr
         return RT_OK;
     frame->call.options = &group->options;
     if (function->options && !group->started)
-        RT_TRY(sql_find_options(&frame->context, frame->entry, rt_string_of(""), &frame->options,
-                                &frame->call.options));
+        RT_TRY(sql_find_defaults(&frame->context, frame->entry, &frame->call.options));
     rt_builder result;
     RT_TRY(function->body(&frame->call, &result));
     return sql_return(frame, sql, &result, function->returns);

@@ -7,30 +7,22 @@
 
 #ifdef __linux__
 #include <sys/mman.h>
+#include <unistd.h>
 #endif
 
 /* Faulting in a large result page by page costs more than most kernels do. Smaller blocks come
- * from the host's heap, which would keep the advice after we are done with them. */
-static void ask_for_huge_pages(char *block, uint64_t bytes)
-{
-#ifdef MADV_HUGEPAGE
-    const uintptr_t huge_page = 2 << 20;
-    if (block && bytes > 32 << 20) {
-        uintptr_t lead = -(uintptr_t)block % huge_page;
-        (void)madvise(block + lead, (size_t)(bytes - lead) / huge_page * huge_page, MADV_HUGEPAGE);
-    }
-#else
-    (void)block, (void)bytes;
-#endif
-}
-
+ * from the host's heap, which would keep the advice after we are done with them. It covers the
+ * first and last page too, since a mapping advised only in part can no longer grow in place. */
 static void *host_resize(void *block, uint64_t bytes)
 {
-    if (block)
-        return sqlite3_realloc64(block, bytes);
-    block = sqlite3_malloc64(bytes);
-    ask_for_huge_pages(block, bytes);
-    return block;
+    char *resized = sqlite3_realloc64(block, bytes);
+#ifdef MADV_HUGEPAGE
+    if (resized && bytes > 32 << 20) {
+        size_t lead = (uintptr_t)resized % (size_t)sysconf(_SC_PAGESIZE);
+        (void)madvise(resized - lead, lead + (size_t)bytes, MADV_HUGEPAGE);
+    }
+#endif
+    return resized;
 }
 
 static void host_release(void *block)
@@ -75,16 +67,21 @@ sql_connection *sql_open_connection(sqlite3 *db)
 {
 #define FAMILY_ADDRESS(name) &sql_##name,
     static const sql_family *const families[] = {SQL_EACH_FAMILY(FAMILY_ADDRESS) NULL};
-    size_t bytes = sizeof(sql_connection);
-    for (int f = 0; families[f]; f++)
+    size_t bytes = sizeof(sql_connection), with_options = 0;
+    for (int f = 0; families[f]; f++) {
         bytes += (size_t)families[f]->count * sizeof(sql_entry);
-    sql_connection *connection = sqlite3_malloc64(bytes);
+        for (int i = 0; i < families[f]->count; i++)
+            with_options += families[f]->functions[i].options != NULL;
+    }
+    bytes = (bytes + 7) / 8 * 8;
+    sql_connection *connection = sqlite3_malloc64(bytes + with_options * sizeof(sql_options));
     if (!connection)
         return NULL;
     memset(connection, 0, bytes);
     connection->host = (rt_host){host_interrupted, host_helper_threads};
     connection->db = db;
     connection->references = 1;
+    connection->spare_defaults = (sql_options *)((char *)connection + bytes);
     for (int f = 0; families[f]; f++) {
         for (int i = 0; i < families[f]->count; i++) {
             sql_entry *entry = &connection->entries[connection->entry_count++];
@@ -102,6 +99,12 @@ void sql_release_entry(void *entry)
         sqlite3_free(connection);
 }
 
+rt_status sql_parse_defaults(rt_context *context, sql_entry *entry)
+{
+    entry->defaults = entry->connection->spare_defaults++;
+    return sql_parse_options(context, entry->function->options, rt_string_of(""), entry->defaults);
+}
+
 rt_status sql_find_options(rt_context *context, sql_entry *entry, rt_string text, sql_options *room,
                            const sql_options **options)
 {
@@ -110,7 +113,7 @@ rt_status sql_find_options(rt_context *context, sql_entry *entry, rt_string text
         int slot = (entry->options_slot + i) % SQL_CACHED_OPTIONS;
         const sql_cached_options *cached = &connection->options[slot];
         if (cached->function == entry->function && cached->size == text.size &&
-            (text.size == 0 || memcmp(cached->text, text.data, (size_t)text.size) == 0)) {
+            memcmp(cached->text, text.data, (size_t)text.size) == 0) {
             entry->options_slot = slot;
             *options = &cached->options;
             return RT_OK;

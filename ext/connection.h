@@ -17,6 +17,7 @@ typedef struct sql_entry {
     int declared, required; /* parameters */
     int repeat_from;        /* the first repeated parameter, or `declared` */
     bool options_last;
+    sql_options *defaults; /* in the connection's block; NULL until first used */
     int options_slot;      /* where its options were last found */
     unsigned unheld_reads; /* paces the attempts to hold small arguments */
 } sql_entry;
@@ -35,6 +36,7 @@ typedef struct sql_connection {
     struct sql_held *pins;
     int next_options;
     sql_cached_options options[SQL_CACHED_OPTIONS];
+    sql_options *spare_defaults; /* room for each function that has options */
     int entry_count;
     sql_entry entries[];
 } sql_connection;
@@ -50,6 +52,16 @@ void sql_release_entry(void *entry);
 /* Parses options unless this function has lately had the same text. `room` takes long ones. */
 rt_status sql_find_options(rt_context *context, sql_entry *entry, rt_string text, sql_options *room,
                            const sql_options **options);
+
+rt_status sql_parse_defaults(rt_context *context, sql_entry *entry);
+
+static inline rt_status sql_find_defaults(rt_context *context, sql_entry *entry,
+                                          const sql_options **options)
+{
+    rt_status status = entry->defaults ? RT_OK : sql_parse_defaults(context, entry);
+    *options = entry->defaults;
+    return status;
+}
 
 /* The adapters. Each gives a SQLite result code, and takes over one reference. */
 int sql_register_scalar(sql_entry *entry);

@@ -9,12 +9,15 @@
 
 #define SMALL_BLOB_BYTES 512 /* checking it is quicker than looking it up */
 
-static const sql_parameter *parameter_at(const sql_entry *entry, int position)
+RT_INLINE const sql_parameter *parameter_at(const sql_entry *entry, int position)
 {
+    const sql_parameter *parameters = entry->function->parameters;
+    if (position < entry->declared)
+        return &parameters[position];
     int repeated = entry->declared - entry->repeat_from;
-    if (position >= entry->declared && repeated)
-        position = entry->repeat_from + (position - entry->repeat_from) % repeated;
-    return position < entry->declared ? &entry->function->parameters[position] : NULL;
+    if (repeated <= 1)
+        return repeated ? &parameters[entry->repeat_from] : NULL;
+    return &parameters[entry->repeat_from + (position - entry->repeat_from) % repeated];
 }
 
 /* Optional arguments before the options may be left out. */
@@ -46,14 +49,15 @@ static rt_status check_count(sql_frame *frame, int given)
 
 static rt_status read_options(sql_frame *frame, const rt_value *value)
 {
-    if (value && value->kind == RT_NULL)
-        frame->null = true;
-    else if (value && value->kind != RT_STRING)
-        return rt_fail(&frame->context, "options must be text, such as '%s'",
+    rt_context *context = &frame->context;
+    if (value->kind == RT_STRING)
+        return sql_find_options(context, frame->entry, value->string, &frame->options,
+                                &frame->call.options);
+    if (value->kind != RT_NULL)
+        return rt_fail(context, "options must be text, such as '%s'",
                        frame->entry->function->options);
-    rt_string text = value && value->kind == RT_STRING ? value->string : (rt_string){"", 0};
-    return sql_find_options(&frame->context, frame->entry, text, &frame->options,
-                            &frame->call.options);
+    frame->null = true;
+    return sql_find_defaults(context, frame->entry, &frame->call.options);
 }
 
 /* A number, even as text, stands for num_buckets. */
@@ -70,7 +74,7 @@ static rt_status read_leading_options(sql_frame *frame, const sql_parameter *par
         rt_settle(&number);
         RT_TRY(rt_need_int(&frame->context, &number.tensor, parameter->name, &buckets));
     }
-    RT_TRY(read_options(frame, NULL));
+    RT_TRY(sql_find_defaults(&frame->context, frame->entry, &frame->call.options));
     frame->options = *frame->call.options;
     frame->options.num_buckets = buckets;
     frame->call.options = &frame->options;
@@ -89,38 +93,47 @@ static rt_status refuse_list_text(rt_context *context, const char *name, rt_stri
                    name, rt_quoted_size(text), text.data);
 }
 
+/* Anything but a scalar or a small blob. */
+__attribute__((noinline)) static rt_status read_large(sql_frame *frame, sql_holders holders,
+                                                      int position, sqlite3_value *raw,
+                                                      const sql_parameter *parameter,
+                                                      rt_tensor *view)
+{
+    const rt_value *value = &frame->call.values[position];
+    sql_held *held;
+    RT_TRY(sql_hold_argument(&frame->context, frame->entry, holders, position, raw, value,
+                             parameter, &held));
+    if (position == 0 && holders.recents)
+        frame->first_lasts = held || value->kind == RT_STRING || sqlite3_value_frombind(raw);
+    if (!held)
+        return sql_view_tensor(&frame->context, value, parameter->name, view);
+    frame->call.args[position] = &held->tensor;
+    frame->call.memos[position] = parameter->flags & SQL_INDEXED ? &held->memo : NULL;
+    return RT_OK;
+}
+
 RT_INLINE rt_status read_tensor(sql_frame *frame, sql_holders holders, int position,
                                 sqlite3_value *raw, const sql_parameter *parameter,
                                 struct sql_room *room)
 {
     rt_context *context = &frame->context;
     const rt_value *value = &frame->call.values[position];
-    unsigned kind = parameter->flags & SQL_KIND;
-    const rt_tensor *tensor = &room->view;
+    unsigned flags = parameter->flags, kind = flags & SQL_KIND;
+    frame->call.args[position] = &room->view;
+    frame->call.memos[position] = NULL;
 
     if (value->kind < RT_STRING || (value->kind == RT_STRING && kind != SQL_TENSOR)) {
-        if (value->kind == RT_STRING && kind == SQL_FEATURE)
-            RT_TRY(refuse_list_text(context, parameter->name, value->string));
         rt_view_value(&room->view, &room->scalar, value);
-    } else if (value->kind == RT_BYTES && value->string.size < SMALL_BLOB_BYTES &&
-               rt_has_magic(value->string) && !(parameter->flags & SQL_INDEXED)) {
-        RT_TRY(rt_open_blob(context, value->string, parameter->name, &room->view));
-    } else {
-        sql_held *held;
-        RT_TRY(sql_hold_argument(context, frame->entry, holders, position, raw, value, parameter,
-                                 &held));
-        if (held) {
-            tensor = &held->tensor;
-            frame->first_held |= position == 0;
-            frame->call.memos[position] = parameter->flags & SQL_INDEXED ? &held->memo : NULL;
-        } else {
-            RT_TRY(sql_view_tensor(context, value, parameter->name, &room->view));
-        }
+        bool may_be_list = value->kind == RT_STRING && kind == SQL_FEATURE;
+        return may_be_list ? refuse_list_text(context, parameter->name, value->string) : RT_OK;
     }
-
-    if (tensor->sparse && !(parameter->flags & SQL_SPARSE))
+    if (value->kind == RT_BYTES && value->string.size < SMALL_BLOB_BYTES &&
+        rt_has_magic(value->string) && !(flags & SQL_INDEXED))
+        RT_TRY(rt_open_blob(context, value->string, parameter->name, &room->view));
+    else
+        RT_TRY(read_large(frame, holders, position, raw, parameter, &room->view));
+    if (frame->call.args[position]->sparse && !(flags & SQL_SPARSE))
         return rt_fail(context, "%s is sparse; ragged_to_tensor makes it dense", parameter->name);
-    frame->call.args[position] = tensor;
     return RT_OK;
 }
 
@@ -137,7 +150,8 @@ static rt_status read_literal(sql_frame *frame, const sql_parameter *parameter,
 }
 
 /* A repeated parameter's name does not say which argument it was. */
-static rt_status name_position(sql_frame *frame, int position, rt_status status)
+__attribute__((cold)) static rt_status name_position(sql_frame *frame, int position,
+                                                     rt_status status)
 {
     char *message = frame->context.message;
     if (status == RT_ERROR && position >= frame->entry->repeat_from) {
@@ -148,7 +162,8 @@ static rt_status name_position(sql_frame *frame, int position, rt_status status)
     return status;
 }
 
-static rt_status make_room(sql_frame *frame, int count, struct sql_room **rooms)
+__attribute__((cold)) static rt_status make_room(sql_frame *frame, int count,
+                                                 struct sql_room **rooms)
 {
     sql_call *call = &frame->call;
     call->args = rt_alloc(&frame->context.arena, count * (rt_int)sizeof(void *));
@@ -157,10 +172,8 @@ static rt_status make_room(sql_frame *frame, int count, struct sql_room **rooms)
         return RT_NOMEM;
     RT_ALLOC(&frame->context, call->values, count);
     RT_ALLOC(&frame->context, *rooms, count);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         call->args[i] = NULL;
-        call->memos[i] = NULL;
-    }
     return RT_OK;
 }
 
@@ -171,7 +184,7 @@ rt_status sql_read_arguments(sql_frame *frame, sql_holders holders, int count, s
     struct sql_room *rooms = frame->rooms;
     for (int i = 0; i < SQL_INLINE_ARGUMENTS; i++) {
         frame->args[i] = NULL;
-        frame->memos[i] = NULL;
+
         frame->values[i].kind = RT_NULL;
     }
     if (count > SQL_INLINE_ARGUMENTS)
@@ -184,12 +197,14 @@ rt_status sql_read_arguments(sql_frame *frame, sql_holders holders, int count, s
     }
     bool given_options = count && holds_options(entry, count - 1, &call->values[count - 1]);
     call->count = count - given_options;
-    if (call->count != entry->declared)
+    if (call->count < entry->required || call->count > entry->declared)
         RT_TRY(check_count(frame, count));
-    if (entry->options_last)
-        RT_TRY(read_options(frame, given_options ? &call->values[count - 1] : NULL));
-    if (given_options)
+    if (given_options) {
+        RT_TRY(read_options(frame, &call->values[count - 1]));
         call->values[count - 1].kind = RT_NULL;
+    } else if (entry->options_last) {
+        RT_TRY(sql_find_defaults(&frame->context, frame->entry, &call->options));
+    }
 
     for (int i = 0; any_null && i < call->count; i++) {
         unsigned flags =

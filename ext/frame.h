@@ -10,9 +10,9 @@
 typedef struct sql_frame {
     sql_call call;
     sql_entry *entry;
-    bool null;       /* a NULL argument makes the result NULL */
-    bool skip;       /* an aggregate passes over this row */
-    bool first_held; /* argument 0 outlives the call */
+    bool null;        /* a NULL argument makes the result NULL */
+    bool skip;        /* an aggregate passes over this row */
+    bool first_lasts; /* in FROM: the view of argument 0 stays good for the whole scan */
     rt_context context;
 
     /* Enough that a small call allocates nothing. */
@@ -33,10 +33,10 @@ static inline void sql_open_frame(sql_frame *frame, sql_entry *entry)
     rt_arena_init(&context->arena, &sql_allocator, frame->memory, sizeof frame->memory);
     context->host = &entry->connection->host;
     context->max_bytes = sqlite3_limit(entry->connection->db, SQLITE_LIMIT_LENGTH, -1);
-    context->fuel = RT_POLL_INTERVAL;
+    context->fuel = RT_FUEL;
     frame->entry = entry;
     frame->call = (sql_call){context, entry->function, 0, frame->args, frame->values, frame->memos};
-    frame->null = frame->skip = frame->first_held = false;
+    frame->null = frame->skip = frame->first_lasts = false;
 }
 
 static inline void sql_close_frame(sql_frame *frame)

@@ -92,10 +92,10 @@ typedef struct sql_function {
     const char *name;
     sql_parameter parameters[SQL_MAX_PARAMETERS];
     const char *options; /* with defaults: "batch_dims=0, axis=" */
-    sql_returns returns;
     const char *summary;
     const char *example; /* one SELECT; the reference shows it with its output */
     sql_body *body;
+    sql_returns returns;
     int variant; /* tells apart the functions that share a body */
     const sql_aggregate *aggregate;
 } sql_function;

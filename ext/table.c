@@ -112,7 +112,7 @@ static rt_status run_function(function_cursor *cursor, int count, sqlite3_value 
     RT_TRY(sql_read_arguments(frame, (sql_holders){NULL, &cursor->recents}, count, raw));
     if (frame->null)
         return RT_OK;
-    if (!body && frame->first_held) {
+    if (!body && frame->first_lasts) {
         cursor->tensor = frame->call.args[0];
         return RT_OK;
     }

@@ -18,16 +18,18 @@ typedef struct coord_column {
     coord_words counting[STEP_VECTORS];
 } coord_column;
 
-/* A run for each of the items [first, last) at `depth`. A run is written in whole steps of RT_SLACK
- * bytes, so that a short one takes no branch on its length; the next run or column writes again
- * what it overruns. */
+/* A run for each of the items [first, last) at `depth`. A run is written `vectors` at a time, so
+ * that most take no branch on their length; the next run or column writes again what it overruns.
+ */
 RT_INLINE rt_status write_runs(rt_context *context, const rt_tensor *x, int depth,
-                               const coord_column *column, rt_int first, rt_int last, bool counting)
+                               const coord_column *column, rt_int first, rt_int last, bool counting,
+                               int vectors)
 {
     const rt_dim inner = x->dims[depth];
     const bool innermost = depth + 1 == x->rank;
     const coord_column own = *column;
-    const uint64_t step = counting ? own.ones * (uint64_t)(RT_SLACK / own.width) : 0;
+    const rt_int stride = vectors * (rt_int)sizeof(coord_words);
+    const uint64_t step = counting ? own.ones * (uint64_t)(stride / own.width) : 0;
     char *end = own.data + rt_descend(x, depth, x->rank, first) * own.width;
     rt_int steps = 0;
     for (rt_int item = first; item < last; item++) {
@@ -36,9 +38,9 @@ RT_INLINE rt_status write_runs(rt_context *context, const rt_tensor *x, int dept
                                                 : rt_descend(x, depth, x->rank, item + 1));
         uint64_t base = counting ? 0 : own.ones * (uint64_t)(item - first);
         do {
-            for (int i = 0; i < STEP_VECTORS; i++)
+            for (int i = 0; i < vectors; i++)
                 ((coord_words *)to)[i] = (counting ? own.counting[i] : (coord_words){0}) + base;
-            to += RT_SLACK;
+            to += stride;
             base += step;
             if (++steps % 4096 == 0)
                 RT_TRY(rt_poll(context, 4096LL * 8));
@@ -47,24 +49,31 @@ RT_INLINE rt_status write_runs(rt_context *context, const rt_tensor *x, int dept
     return rt_poll(context, 1 + steps % 4096);
 }
 
+RT_INLINE rt_status write_column_by(rt_context *context, const rt_tensor *x, int d,
+                                    const coord_column *column, int vectors)
+{
+    rt_int lists = rt_items(x, d);
+    if (d + 1 == x->rank)
+        return write_runs(context, x, d, column, 0, lists, true, vectors);
+    for (rt_int list = 0; list < lists; list++)
+        RT_TRY(write_runs(context, x, d + 1, column, rt_split(&x->dims[d], list),
+                          rt_split(&x->dims[d], list + 1), false, vectors));
+    return RT_OK;
+}
+
 RT_INLINE rt_status write_coords_loop(rt_context *context, const rt_tensor *x, int d,
                                       rt_builder *out)
 {
     rt_type type = rt_coord_type(out->tensor.dims[d].size);
-    coord_column column = {out->coords[d], rt_width(type)};
-    column.ones = UINT64_MAX / (UINT64_MAX >> (64 - 8 * column.width));
-    rt_int lists = rt_items(x, d);
-    if (d + 1 < x->rank) {
-        for (rt_int list = 0; list < lists; list++)
-            RT_TRY(write_runs(context, x, d + 1, &column, rt_split(&x->dims[d], list),
-                              rt_split(&x->dims[d], list + 1), false));
-        return RT_OK;
-    }
+    coord_column column = {out->coords[d], rt_width(type), rt_repeat_lanes(type, 1)};
     int8_t counting[RT_SLACK];
     for (int i = 0; i < RT_SLACK; i++)
         counting[i] = (int8_t)i;
     rt_convert(type, column.counting, RT_INT8, counting, RT_SLACK / column.width);
-    return write_runs(context, x, d, &column, 0, lists, true);
+    rt_int runs = rt_items(x, d + 1 < x->rank ? d + 1 : d);
+    return x->count * column.width <= 12 * runs
+               ? write_column_by(context, x, d, &column, 1)
+               : write_column_by(context, x, d, &column, STEP_VECTORS);
 }
 RT_VECTORISED(rt_status, write_coords,
               (rt_context * context, const rt_tensor *x, int d, rt_builder *out),

@@ -26,13 +26,17 @@ typedef struct pad_cursor {
     rt_copier *copier; /* or NULL, to write to `values` */
     char *values;
     rt_int cell;
-    unsigned char fill[sizeof(rt_chunk)];
+    uint64_t fill; /* the default, repeated */
 } pad_cursor;
+
+/* A macro, since only the functions compiled for AVX2 may return such a vector. */
+typedef uint64_t fill_words __attribute__((vector_size(sizeof(rt_chunk))));
+#define FILL_CHUNK(cursor) ((rt_chunk)((fill_words){0} + (cursor)->fill))
 
 /* Overruns by less than a chunk, into cells that are written later or into the slack. */
 RT_INLINE rt_status fill_bytes(const pad_cursor *cursor, char *to, rt_int bytes)
 {
-    rt_chunk fill = *(const rt_chunk *)cursor->fill;
+    rt_chunk fill = FILL_CHUNK(cursor);
     for (rt_int done = 0; done < bytes;) {
         rt_int step = rt_min(bytes - done, RT_MOVE_STEP), end = done + step;
         for (; done < end; done += (rt_int)sizeof fill)
@@ -82,7 +86,7 @@ RT_INLINE rt_status write_padded_lists_loop(pad_cursor *cursor, rt_int first_lis
     const char *values = job->x->values;
     const rt_int blended_starts =
         row_bytes > BLENDED_BYTES ? 0 : rt_max(0, job->x->limit - values - row_bytes - 31);
-    const rt_chunk fill = *(const rt_chunk *)cursor->fill;
+    const rt_chunk fill = FILL_CHUNK(cursor);
     const rt_chunk flip = (rt_chunk){0} - (unsigned char)left;
     char *to = cursor->values + cursor->cell * width;
     cursor->cell += lists * job->cells[job->last];
@@ -206,8 +210,8 @@ static rt_status read_shape(rt_context *context, const rt_tensor *shape, pad_job
         job->shape[d] = size < 0 ? rt_longest(job->x, d) : size;
     }
     job->cells[rank] = 1;
-    for (int d = rank - 1; d >= 0; d--)
-        job->cells[d] = rt_size_product(job->cells[d + 1], job->shape[d]);
+    for (rt_int d = rank - 1, cells = 1; d >= 0; d--)
+        job->cells[d] = cells = rt_size_product(cells, job->shape[d]);
     const rt_dim *dims = job->x->dims;
     job->last = rank - 1;
     while (job->last > 0 && !dims[job->last].splits &&
@@ -250,6 +254,21 @@ static rt_status make_pattern(rt_context *context, const pad_job *job, const rt_
     return RT_OK;
 }
 
+static uint64_t repeated_bits(rt_type type, const rt_tensor *fill)
+{
+    if (rt_is_int(type))
+        return rt_repeat_lanes(type, (uint64_t)rt_int_at(fill, 0));
+    double real = rt_float_at(fill, 0);
+    union {
+        float singles[2];
+        double real;
+        uint64_t bits;
+    } number = {{(float)real, (float)real}};
+    if (type == RT_FLOAT64)
+        number.real = real;
+    return number.bits;
+}
+
 static rt_status write_padded(rt_context *context, pad_job *job, const rt_tensor *fill,
                               rt_builder *out)
 {
@@ -268,13 +287,7 @@ static rt_status write_padded(rt_context *context, pad_job *job, const rt_tensor
     out->verbatim = !rt_is_float(type) || !isnan(rt_float_at(fill, 0));
     job->pattern = &out->tensor; /* only for its type */
     pad_cursor cursor = {job, context, NULL, out->values};
-    uint64_t bits = 0;
-    rt_convert(type, out->values, fill->type, fill->values, 1);
-    memcpy(&bits, out->values, (size_t)rt_width(type));
-    for (rt_int width = rt_width(type); width < 8; width *= 2)
-        bits |= bits << 8 * width;
-    for (size_t i = 0; i < sizeof cursor.fill; i += sizeof bits)
-        memcpy(cursor.fill + i, &bits, sizeof bits);
+    cursor.fill = repeated_bits(type, fill);
     return x->count ? pad_all(&cursor) : add_padding(&cursor, job->cells[0]);
 }
 

@@ -303,7 +303,9 @@ static rt_status copy_rows(rt_context *context, const collected_rows *rows, rt_b
     rt_start(out, all->type);
     rt_add_uniform(out, rt_descend(all, 1, rows->depth, rows->first + rows->count) -
                             rt_descend(all, 1, rows->depth, rows->first));
-    if (all->rank > 1 || all->type == RT_TEXT || rows->order) {
+    if (!rows->order && rows->count == all->dims[0].size) {
+        rt_add_dims(out, all, rows->depth, all->rank);
+    } else if (all->rank > 1 || all->type == RT_TEXT || rows->order) {
         rt_copy_plan plan = {&all, 1, all->rank - rows->depth, select_collected, rows};
         return rt_copy_items(context, &plan, out);
     }

@@ -21,7 +21,7 @@ int rt_quoted_size(rt_string text)
 
 rt_status rt_ask_host(rt_context *context)
 {
-    context->fuel = RT_POLL_INTERVAL;
+    context->fuel = RT_FUEL;
     return context->host->interrupted(context->host) ? RT_INTERRUPTED : RT_OK;
 }
 

@@ -9,8 +9,13 @@
 #define RT_POLL_INTERVAL (1 << 19)
 #endif
 
-#define RT_MOVE_STEP (1 << 22) /* bytes moved between polls; libc needs many to be at its fastest  \
-                                */
+/* The work allowed before the next question. Checking builds set 0, so that every poll can fail. */
+#ifndef RT_FUEL
+#define RT_FUEL RT_POLL_INTERVAL
+#endif
+
+/* Bytes moved between polls; libc needs many to be at its fastest. */
+#define RT_MOVE_STEP (8LL * RT_POLL_INTERVAL)
 
 typedef struct rt_host {
     bool (*interrupted)(struct rt_host *host);

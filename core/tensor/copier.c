@@ -8,6 +8,9 @@
 
 #define LONG_RUN 2048 /* bytes, or lists, beyond which a run is copied on its own */
 
+#define PREFETCHED_RUNS 24
+#define CACHED_BYTES (2 << 20) /* a larger source is likely to be read from memory */
+
 /* The bytes of text are one more ragged level, below the last dimension. */
 static inline rt_dim level_of(const rt_copier *copier, const rt_tensor *source, int level)
 {
@@ -62,10 +65,16 @@ RT_INLINE rt_status copy_runs_by(rt_copier *copier, int runs, int stride)
     rt_type type = out->tensor.type;
     rt_int width = rt_width(type);
     char *to = (char *)out->values + copier->lists[copier->levels] * width;
+    const bool scattered = copier->scattered;
     const char *end = (char *)out->values + copier->capacity[copier->levels] * width;
     for (int i = 0; i < runs; i++) {
         const rt_tensor *source = copier->source[i];
         rt_int count = copier->count[i], bytes = count * width;
+        if (scattered && i + PREFETCHED_RUNS < runs) {
+            const char *later = rt_values_from(source, copier->first[i + PREFETCHED_RUNS]);
+            for (int line = 0; line <= stride; line += 64)
+                RT_PREFETCH(later + line);
+        }
         if (source->type == type && bytes <= LONG_RUN) {
             const char *from = (const char *)source->values + copier->first[i] * width;
             rt_copy_over(to, from, bytes, rt_min(source->limit - from, end - to), stride);
@@ -215,6 +224,9 @@ static rt_int shared_length(const rt_copier *copier, const rt_copy_plan *plan, i
 static rt_status describe_items(rt_copier *copier, const rt_copy_plan *plan, rt_builder *out,
                                 bool with_text)
 {
+    const rt_tensor *only = plan->sources[0];
+    copier->scattered =
+        plan->source_count == 1 && only->limit - (const char *)only->values > CACHED_BYTES;
     copier->queued = 0;
     copier->item_rank = plan->item_rank;
     copier->levels = plan->item_rank + with_text;

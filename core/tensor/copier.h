@@ -14,6 +14,7 @@ typedef struct rt_copier {
     int32_t first[RT_BLOCK], count[RT_BLOCK];
 
     rt_builder *out; /* NULL when only the nesting is copied */
+    bool scattered;  /* one large source, so it pays to fetch runs ahead */
     int item_rank;
     int levels;                    /* the items' dimensions, and one more for the bytes of text */
     rt_int picked;                 /* in the queued runs, at the level that they have reached */

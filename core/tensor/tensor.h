@@ -62,6 +62,14 @@ static inline rt_int rt_width(rt_type type)
     return (0x18484211 >> (4 * type)) & 15;
 }
 
+/* The low bits of `value` in every lane of a word that packs ints of `type`. */
+static inline uint64_t rt_repeat_lanes(rt_type type, uint64_t value)
+{
+    static const uint64_t ones[] = {0x0101010101010101, 0x0101010101010101, 0x0001000100010001,
+                                    0x0000000100000001, 1};
+    return (value & (UINT64_MAX >> (64 - 8 * rt_width(type)))) * ones[type];
+}
+
 /* The narrowest int type that holds `value`. */
 static inline rt_type rt_int_type(rt_int value)
 {
