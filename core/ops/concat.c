@@ -63,7 +63,7 @@ static rt_status concat_align(rt_context *context, const rt_tensor *const *tenso
     rt_tensor room;
     RT_TRY(rt_resolve_axis(context, &deepest, axis, &room, &job->dimension));
 
-    RT_ALLOC(context, job->parts, job->count);
+    RT_ALLOC(context, job->parts, job->count); /* NOLINT(bugprone-sizeof-expression) */
     for (int p = 0; p < job->count; p++) {
         job->parts[p] = tensors[p];
         if (tensors[p]->rank == deepest->rank)

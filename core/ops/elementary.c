@@ -51,7 +51,7 @@ RT_INLINE void elementary_log(bool plus_one, const double *restrict values, rt_i
         double special = sum > 0 ? sum : sum == 0 ? -INFINITY : NAN;
         double lost = plus_one && k[i] != 0 ? (x - (sum - 1)) / sum : 0;
         f[i] = plus_one && k[i] == 0 ? x : fraction;
-        rest[i] = (sum > 0) & (sum < INFINITY) ? lost : special;
+        rest[i] = ((sum > 0) & (sum < INFINITY)) ? lost : special;
     }
     for (rt_int i = 0; i < count; i++)
         s[i] = f[i] / (2 + f[i]);

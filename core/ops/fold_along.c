@@ -176,16 +176,16 @@ rt_status rt_fold_along(rt_context *context, const rt_groups *groups, rt_fold_ki
         for (rt_int i = 0; i <= tile->count; i++)
             spaced[i] = (int32_t)((tile->first + i) * dim->size);
 
-    rt_int work = splits[tile->count] - splits[0];
+    rt_int work = rt_split(dim, tile->first + tile->count) - rt_split(dim, tile->first);
     if (work <= RT_POLL_INTERVAL) {
         fold_lists(kind, x, splits, tile->count, cells);
         return rt_poll(context, work + tile->count);
     }
     for (rt_int list = 0; list < tile->count; list++) {
         fold_cells cell = fold_cells_from(cells, fold_total_type(kind, x->type), list);
-        for (rt_int at = splits[list]; at < splits[list + 1]; at += RT_POLL_INTERVAL) {
-            int32_t piece[] = {(int32_t)at,
-                               (int32_t)rt_min(at + RT_POLL_INTERVAL, splits[list + 1])};
+        rt_int end = rt_split(dim, tile->first + list + 1);
+        for (rt_int at = rt_split(dim, tile->first + list); at < end; at += RT_POLL_INTERVAL) {
+            int32_t piece[] = {(int32_t)at, (int32_t)rt_min(at + RT_POLL_INTERVAL, end)};
             fold_lists(kind, x, piece, 1, &cell);
             RT_TRY(rt_poll(context, piece[1] - piece[0]));
         }

@@ -24,11 +24,11 @@ static rt_status where_pick_text(rt_copier *copier, const void *job)
 {
     const rt_zip *zip = job;
     rt_spread spreads[RT_ZIP_OPERANDS];
-    for (int k = 0; k < zip->count; k++)
+    for (int k = 0; k < RT_ZIP_OPERANDS; k++)
         rt_start_spread(&spreads[k], zip->operands[k], zip->frame, zip->frame->rank, RT_TEXT);
     const int8_t *mask = zip->operands[0]->values;
     for (rt_int i = 0; i < zip->frame->count; i++) {
-        for (int k = 0; k < zip->count; k++)
+        for (int k = 0; k < RT_ZIP_OPERANDS; k++)
             RT_TRY(rt_spread_to(copier->context, &spreads[k], i));
         const rt_spread *chosen = &spreads[mask[spreads[0].at] ? 1 : 2];
         RT_TRY(rt_pick(copier, chosen->operand, chosen->at, 1));

@@ -24,16 +24,17 @@ rt_status rt_zip_align(rt_context *context, rt_zip *zip)
 static rt_status zip_blocks(rt_context *context, const rt_zip *zip, rt_builder *out, rt_int *failed)
 {
     const rt_tensor *frame = zip->frame;
+    int operands = zip->count;
     rt_spread spreads[RT_ZIP_OPERANDS];
     const void *blocks[RT_ZIP_OPERANDS];
-    for (int i = 0; i < zip->count; i++)
+    for (int i = 0; i < operands; i++)
         rt_start_spread(&spreads[i], zip->operands[i], frame, frame->rank, zip->types[i]);
 
     *failed = -1;
     for (rt_int first = 0; first < frame->count; first += RT_BLOCK) {
         rt_int count = rt_min(RT_BLOCK, frame->count - first);
         char *results = (char *)out->values + first * rt_width(out->tensor.type);
-        for (int i = 0; i < zip->count; i++)
+        for (int i = 0; i < operands; i++)
             RT_TRY(rt_spread_block(context, &spreads[i], first, count, &blocks[i]));
         if (!zip->kernel(zip, blocks, count, results)) {
             while (out->tensor.type == RT_INT64 && !zip->kernel(zip, blocks, count - 1, results))
