@@ -292,7 +292,7 @@ static rt_status fill_count_table(entry_writer *writer, const count_table *table
         RT_TRY(rt_zero(writer->context, table->sums, 8 * (plan->bins + 1)));
     for (; first < end; first += RT_SCAN_STEP) {
         rt_int stop = rt_min(end, first + RT_SCAN_STEP);
-        if (sum_type == RT_EMPTY)
+        if (!table->sums)
             RT_FOR_INT_TYPE(plan->x->type, count_into_table, table->counts, plan, first, stop);
         else
             RT_TRY(sum_type == RT_INT64 ? sum_into_table(RT_INT64, writer, *table, first, stop)
@@ -383,8 +383,7 @@ static rt_status count_shares(rt_context *context, const void *shared, rt_int fi
     return RT_OK;
 }
 
-/* Adds the other tables to the first for bins [first, end), and says how many of these are in use.
- */
+/* Adds bins [first, end) of the other tables to the first, and says how many are in use. */
 RT_INLINE int add_up_shares_loop(const shared_count *all, rt_int first, rt_int end)
 {
     int32_t *counts = all->tables[0].counts;

@@ -43,8 +43,7 @@ static rt_status write_ordered(rt_context *context, const order_job *job, const 
     return RT_OK;
 }
 
-/* Cuts each list to the places that are kept, and makes argsort's positions count from its start.
- */
+/* Cuts each list to the places kept, and makes argsort's positions count from its start. */
 static rt_status trim_ordered(rt_context *context, const order_job *job, const rt_batch *batch,
                               int32_t *items)
 {

@@ -101,8 +101,7 @@ RT_INLINE rt_status find_needle(rt_context *context, const rt_tensor *x, const n
     return RT_OK;
 }
 
-/* One needle is sought across the ends of lists, so lists without it cost no branch of their own.
- */
+/* One needle is sought across the ends of lists, so those without it cost next to nothing. */
 static rt_status search_lists(rt_context *context, rt_search_op op, const rt_tensor *x,
                               const rt_tensor *v, rt_builder *out)
 {

@@ -35,8 +35,7 @@ static rt_status index_list(rt_context *context, rt_index *index, const rt_tenso
 }
 
 /* Counts the seen values, from entry `known` on, that are members, or for except that are not, and
- * flags them to be kept. `flags` tell the members from position `first` on, or are NULL for none.
- */
+ * flags them to be kept. `flags` tell the members from position `first` on, or are NULL. */
 static rt_status sift_seen(const set_job *job, rt_int known, const int8_t *flags, rt_int first,
                            rt_int *total)
 {

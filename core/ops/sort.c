@@ -1,8 +1,7 @@
 /* Every value has a 64-bit key that sorts as it does. A long list is dealt into buckets by the
  * leading digit of its keys, and the buckets are then lists like any other. Short lists go through
  * the network, each key's leading bits packed with its position; what those bits leave tied is
- * sorted again. The items that move are positions in x, or the keys themselves if these are small.
- */
+ * sorted again. The items that move are positions in x, or keys of 32 bits themselves. */
 #include "core/ops/sort.h"
 
 #include "core/ops/text_head.h"

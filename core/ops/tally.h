@@ -5,8 +5,7 @@
 
 #include "core/ops/index.h"
 
-/* Adds weight i to a sum of `type`: RT_INT64, or a float type held as a double. False on overflow.
- */
+/* Adds weight i to a sum of `type`: RT_INT64, or a float held as a double. False on overflow. */
 RT_INLINE bool rt_add_weight(rt_type type, rt_scalar *sum, const rt_tensor *weights, rt_int i)
 {
     if (type == RT_INT64)
