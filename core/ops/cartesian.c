@@ -166,12 +166,12 @@ rt_status rt_plan_cartesian(rt_context *context, const rt_tensor *const *inputs,
 }
 
 rt_status rt_start_tiles(rt_context *context, const rt_cartesian *product, rt_int first_stripe,
-                         rt_int last_stripe, rt_tile *tile)
+                         rt_int last_stripe, rt_cross_tile *tile)
 {
-    *tile = (rt_tile){.product = product,
-                      .first_tuple = product->first_tuple[first_stripe],
-                      .row = first_stripe * product->stripe_rows,
-                      .end_row = rt_min(last_stripe * product->stripe_rows, product->rows)};
+    *tile = (rt_cross_tile){.product = product,
+                            .first_tuple = product->first_tuple[first_stripe],
+                            .row = first_stripe * product->stripe_rows,
+                            .end_row = rt_min(last_stripe * product->stripe_rows, product->rows)};
     RT_ALLOC(context, tile->spans, product->count);
     rt_int slot = 0;
     for (int k = 0; k < product->count; k++) {
@@ -196,7 +196,7 @@ static int32_t *cartesian_splits(const rt_cartesian *product)
 
 /* Takes as many whole rows as fit. An empty row weighs as much as its longest list, which lies
  * among the values that the tile uses. */
-RT_INLINE void tile_whole_rows(rt_tile *tile, const rt_factor *factors, int count)
+RT_INLINE void tile_whole_rows(rt_cross_tile *tile, const rt_factor *factors, int count)
 {
     const rt_cartesian *product = tile->product;
     int32_t *splits = cartesian_splits(product);
@@ -232,7 +232,7 @@ RT_INLINE void tile_whole_rows(rt_tile *tile, const rt_factor *factors, int coun
 
 /* Takes the next part of a long row: the last lists whole, a stretch of the one before them, and
  * one value of each of the others. */
-static void tile_part_of_row(rt_tile *tile)
+static void tile_part_of_row(rt_cross_tile *tile)
 {
     const rt_cartesian *product = tile->product;
     rt_int all = tuples_in_row(product, tile->row), digits = tile->done_in_row, tuples = all > 0;
@@ -258,7 +258,7 @@ static void tile_part_of_row(rt_tile *tile)
         cartesian_splits(product)[tile->row + 1] = (int32_t)(tile->first_tuple + tuples);
 }
 
-bool rt_next_tile(rt_tile *tile)
+bool rt_next_tile(rt_cross_tile *tile)
 {
     tile->first_tuple += tile->tuples;
     if (!tile->done_in_row) {
@@ -299,7 +299,7 @@ RT_INLINE void pair_row(int32_t first, int32_t length, int32_t tuples, rt_pairin
     } while (pairings < end);
 }
 
-RT_INLINE rt_int pair_rows_loop(rt_tile *tile, int k, rt_pairing *pairings)
+RT_INLINE rt_int pair_rows_loop(rt_cross_tile *tile, int k, rt_pairing *pairings)
 {
     const rt_factor factor = tile->product->factors[k];
     const rt_tile_span span = tile->spans[k];
@@ -317,9 +317,10 @@ RT_INLINE rt_int pair_rows_loop(rt_tile *tile, int k, rt_pairing *pairings)
     return total;
 }
 
-RT_VECTORISED(rt_int, pair_rows, (rt_tile * tile, int k, rt_pairing *pairings), (tile, k, pairings))
+RT_VECTORISED(rt_int, pair_rows, (rt_cross_tile * tile, int k, rt_pairing *pairings),
+              (tile, k, pairings))
 
-rt_int rt_pair_tile(rt_tile *tile, int k, rt_pairing *pairings)
+rt_int rt_pair_tile(rt_cross_tile *tile, int k, rt_pairing *pairings)
 {
     return pair_rows(tile, k, pairings);
 }

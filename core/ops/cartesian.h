@@ -77,7 +77,7 @@ typedef struct rt_tile_row {
     int32_t row, first_prefix, prefixes;
 } rt_tile_row;
 
-typedef struct rt_tile {
+typedef struct rt_cross_tile {
     const rt_cartesian *product;
     rt_tile_span *spans;
     rt_int first_tuple, tuples;
@@ -85,7 +85,7 @@ typedef struct rt_tile {
     rt_int row, rows, end_row;
     rt_int done_in_row;
     rt_tile_row *live, *live_end;
-} rt_tile;
+} rt_cross_tile;
 
 /* What rt_start_tiles allocates, in two pieces. */
 static inline rt_int rt_tile_bytes(const rt_cartesian *product)
@@ -95,10 +95,10 @@ static inline rt_int rt_tile_bytes(const rt_cartesian *product)
 }
 
 rt_status rt_start_tiles(rt_context *context, const rt_cartesian *product, rt_int first_stripe,
-                         rt_int last_stripe, rt_tile *tile);
+                         rt_int last_stripe, rt_cross_tile *tile);
 
 /* Moves to the next tile, if there is one, and writes the result's splits for its rows. */
-bool rt_next_tile(rt_tile *tile);
+bool rt_next_tile(rt_cross_tile *tile);
 
 /* A tuple of inputs 0 to k: a prefix, which is a tuple of those before k, and a value of k. Both
  * count from the tile's first. The prefixes of input 1 are the values of input 0. */
@@ -116,6 +116,6 @@ static inline int rt_suffix_of(rt_pairing pairing)
 
 /* Lists the tile's tuples of inputs 0 to k, and returns how many there are. Call it for k = 1, 2
  * and so on. `pairings` has room for tile_size, and RT_SLACK bytes more. */
-rt_int rt_pair_tile(rt_tile *tile, int k, rt_pairing *pairings);
+rt_int rt_pair_tile(rt_cross_tile *tile, int k, rt_pairing *pairings);
 
 #endif

@@ -64,8 +64,8 @@ RT_INLINE void extend_prefixes(const chain_scratch *scratch, const uint64_t *pre
         scratch->hashes[i] = chain_hash(paired[i], factor);
 }
 
-RT_INLINE rt_status hash_tile_loop(rt_context *context, const hashed_cross *cross, rt_tile *tile,
-                                   const chain_scratch *scratch)
+RT_INLINE rt_status hash_tile_loop(rt_context *context, const hashed_cross *cross,
+                                   rt_cross_tile *tile, const chain_scratch *scratch)
 {
     const uint64_t *hashes = scratch->links;
     for (int k = 0; k < cross->product.count; k++) {
@@ -83,7 +83,7 @@ RT_INLINE rt_status hash_tile_loop(rt_context *context, const hashed_cross *cros
 }
 
 RT_VECTORISED(rt_status, hash_tile,
-              (rt_context * context, const hashed_cross *cross, rt_tile *tile,
+              (rt_context * context, const hashed_cross *cross, rt_cross_tile *tile,
                const chain_scratch *scratch),
               (context, cross, tile, scratch))
 
@@ -91,7 +91,7 @@ static rt_status hash_cross_stripes(rt_context *context, const void *job, rt_int
 {
     const hashed_cross *cross = job;
     const rt_cartesian *product = &cross->product;
-    rt_tile tile;
+    rt_cross_tile tile;
     chain_scratch scratch;
     RT_TRY(rt_start_tiles(context, product, first, last, &tile));
     RT_ALLOC(context, scratch.pairings, product->tile_size);

@@ -105,7 +105,7 @@ RT_INLINE void lay_out_pieces(const rt_tensor *x, const rt_tile_span *span, int 
 }
 
 /* For a piece that is long, or so near the end that a whole move would spoil what follows. */
-RT_INLINE rt_status write_piece_exactly(rt_context *context, const rt_tile *tile, int k,
+RT_INLINE rt_status write_piece_exactly(rt_context *context, const rt_cross_tile *tile, int k,
                                         const cross_pieces *pieces, char *to)
 {
     rt_int size = pieces->sizes[pieces->chosen], skip = k ? CROSS_SEPARATOR_SIZE : 0;
@@ -120,8 +120,8 @@ RT_INLINE rt_status write_piece_exactly(rt_context *context, const rt_tile *tile
     return rt_move(context, to + skip, text.data, text.size);
 }
 
-RT_INLINE rt_status write_tuples(rt_context *context, const rt_tile *tile, cross_pieces *pieces,
-                                 int count, rt_int *position, rt_int end_byte)
+RT_INLINE rt_status write_tuples(rt_context *context, const rt_cross_tile *tile,
+                                 cross_pieces *pieces, int count, rt_int *position, rt_int end_byte)
 {
     char *text = tile->product->out->values;
     int32_t *ends = tile->product->out->offsets + tile->first_tuple + 1;
@@ -147,8 +147,8 @@ RT_INLINE rt_status write_tuples(rt_context *context, const rt_tile *tile, cross
     return RT_OK;
 }
 
-RT_INLINE rt_status write_cross_tile_loop(rt_context *context, rt_tile *tile, cross_pieces *pieces,
-                                          rt_int *position, rt_int end_byte)
+RT_INLINE rt_status write_cross_tile_loop(rt_context *context, rt_cross_tile *tile,
+                                          cross_pieces *pieces, rt_int *position, rt_int end_byte)
 {
     const rt_cartesian *product = tile->product;
     for (int k = 0; k < product->count; k++) {
@@ -165,7 +165,7 @@ RT_INLINE rt_status write_cross_tile_loop(rt_context *context, rt_tile *tile, cr
 }
 
 RT_VECTORISED(rt_status, write_cross_tile,
-              (rt_context * context, rt_tile *tile, cross_pieces *pieces, rt_int *position,
+              (rt_context * context, rt_cross_tile *tile, cross_pieces *pieces, rt_int *position,
                rt_int end_byte),
               (context, tile, pieces, position, end_byte))
 
@@ -174,7 +174,7 @@ static rt_status write_cross_stripes(rt_context *context, const void *job, rt_in
 {
     const text_cross *cross = job;
     const rt_cartesian *product = &cross->product;
-    rt_tile tile;
+    rt_cross_tile tile;
     cross_pieces *pieces;
     rt_chunk *text;
     int32_t *sizes;
