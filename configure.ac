@@ -9,6 +9,8 @@ AM_SILENT_RULES([yes])
 : "${CFLAGS=-g -O3}"
 AC_PROG_CC
 AC_CANONICAL_HOST
+# The x87 unit rounds twice, and so gives other results than every other target.
+AS_CASE([$host_cpu], [i?86], [CFLAGS="$CFLAGS -msse2 -mfpmath=sse"])
 AC_CHECK_HEADER([sqlite3ext.h], [],
                 [AC_MSG_ERROR([SQLite's headers are missing (on Debian: libsqlite3-dev)])])
 AC_PATH_PROGS([TCLSH], [tclsh tclsh8.6], [tclsh])

@@ -12,6 +12,10 @@
 #error "blobs are read in place, which needs a little-endian target"
 #endif
 
+#if defined(__i386__) && !defined(__SSE2_MATH__)
+#error "x87 arithmetic rounds twice and would change results: build with -msse2 -mfpmath=sse"
+#endif
+
 #if defined(__GNUC__)
 #define RT_INLINE static inline __attribute__((always_inline))
 #define RT_PRINTF(text, first) __attribute__((cold, format(printf, text, first)))
