@@ -2,7 +2,7 @@
 #include "test/fuzz/fuzz.h"
 
 /* Whatever the door lets in must be safe for every kernel. The input's sum picks one. */
-static void pass_to_a_function(value blob)
+static void pass_to_a_function(value blob, bool canonical)
 {
     unsigned sum = 0;
     for (int i = 0; i < blob.size; i++)
@@ -11,8 +11,11 @@ static void pass_to_a_function(value blob)
     value arguments[MAX_PARAMETERS] = {blob};
     for (int i = 1; i < called->required; i++)
         arguments[i] = called->parameters[i].kind == TENSOR ? blob : called->parameters[i].example;
-    attempt((query){write_call(called, PLAIN, arguments, called->required, 1), arguments,
-                    called->required});
+    query call = {write_call(called, PLAIN, arguments, called->required, 1), arguments,
+                  called->required};
+    outcome result = attempt(call);
+    if (canonical && called->gives_tensor)
+        check_tensor(call, result.first);
 }
 
 void fuzz(const uint8_t *data, size_t size)
@@ -33,5 +36,5 @@ void fuzz(const uint8_t *data, size_t size)
         attempt(QUERY("SELECT * FROM ragged_each(?1) LIMIT 50", blob));
     }
     if (read.code == SQLITE_OK)
-        pass_to_a_function(blob);
+        pass_to_a_function(blob, valid.first.integer);
 }

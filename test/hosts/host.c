@@ -19,6 +19,7 @@ static _Thread_local struct {
 } kept;
 
 static _Thread_local double lap_start;
+static _Thread_local unsigned char litter;
 static sqlite3_mem_methods system_memory;
 static sqlite3_api_routines routines;
 static int (*entry_point)(sqlite3 *, char **, const sqlite3_api_routines *);
@@ -89,8 +90,12 @@ static void *resize_watched(void *block, int bytes)
         return NULL;
     int before = block ? system_memory.xSize(block) : 0;
     block = block ? system_memory.xRealloc(block, bytes) : system_memory.xMalloc(bytes);
-    if (block)
-        watch.heap_bytes += system_memory.xSize(block) - before;
+    if (!block)
+        return NULL;
+    /* Different litter each time, so that a result that depends on it differs between runs. */
+    if (bytes > before && bytes < 1 << 18)
+        memset((char *)block + before, litter += 37, (size_t)(bytes - before));
+    watch.heap_bytes += system_memory.xSize(block) - before;
     if (watch.heap_bytes > watch.heap_peak)
         watch.heap_peak = watch.heap_bytes;
     return block;

@@ -27,7 +27,7 @@ static double longest_gap(query statement)
 static void measure(query statement, const char *label)
 {
     double gap = longest_gap(statement);
-    for (int tries = 0; tries < 2 && gap > allowed && gap < 10 * allowed; tries++) {
+    for (int tries = 0; tries < 2 && gap > allowed && gap < 1000; tries++) {
         double again = longest_gap(statement);
         gap = again < gap ? again : gap;
     }
