@@ -96,20 +96,21 @@ static bool suits(const search *state, int position, int companion)
     return wanted->kind != WORD && wanted->kind != OPTIONS && wanted->kind != BYTES;
 }
 
-/* An aggregate gets the same arguments in two rows. */
+/* An aggregate gets the same arguments in two rows, straight from the parameters. */
 static query chosen_query(const search *state, const value *from)
 {
-    int count = state->count + (state->option != NULL), rows = 1 + state->called->aggregate;
-    value *arguments = keep(sizeof *arguments * (size_t)(count * rows));
-    for (int i = 0; i < count * rows; i++) {
-        int position = i % count;
-        arguments[i] = position == state->count ? text_value(state->option)
-                       : state->chosen[position] == SMALL
-                           ? parameter_at(state->called, position)->example
-                           : from[state->chosen[position]];
-    }
-    return (query){write_call(state->called, PLAIN, arguments, count, rows), arguments,
-                   count * rows};
+    int count = state->count;
+    value *arguments = keep(sizeof *arguments * (size_t)(count + 1));
+    for (int i = 0; i < count; i++)
+        arguments[i] = state->chosen[i] == SMALL ? parameter_at(state->called, i)->example
+                                                 : from[state->chosen[i]];
+    if (state->option)
+        arguments[count++] = text_value(state->option);
+    function as_scalar = *state->called;
+    as_scalar.aggregate = false;
+    return (query){keep_format("%s%s", write_call(&as_scalar, PLAIN, arguments, count, 1),
+                               state->called->aggregate ? " FROM (VALUES (1), (2))" : ""),
+                   arguments, count};
 }
 
 /* A call is worth making if it has a large argument, and an argument that is new in its place. */

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define LONGEST_CALL 3.0 /* seconds */
 
@@ -26,6 +27,10 @@ static double longest_gap(query statement)
 /* The system's own pauses count as CPU time too, so a slow call has two more tries. */
 static void measure(query statement, const char *label)
 {
+    /* SQLite would copy a large result to its output, and hears no interrupt while it does. */
+    const char *selected = statement.sql + strlen("SELECT ");
+    if (*selected != '*')
+        statement.sql = keep_format("SELECT 0 IS %s", selected);
     double gap = longest_gap(statement);
     for (int tries = 0; tries < 2 && gap > allowed && gap < 1000; tries++) {
         double again = longest_gap(statement);
