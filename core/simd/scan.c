@@ -126,29 +126,6 @@ void rt_break_ties(rt_type type, const void *values, rt_int pairs, int8_t *order
     break_ties(type, values, pairs, order);
 }
 
-RT_INLINE bool has_nan_loop(rt_type type, const void *values, rt_int count)
-{
-    switch (type) {
-#define NAN_IN(code, T)                                                                            \
-    case code: {                                                                                   \
-        const T *typed = values;                                                                   \
-        int found = 0;                                                                             \
-        for (rt_int i = 0; i < count; i++)                                                         \
-            found |= typed[i] != typed[i];                                                         \
-        return found;                                                                              \
-    }
-    default:
-        RT_EACH_FLOAT_TYPE(NAN_IN)
-    }
-}
-RT_VECTORISED(bool, has_nan, (rt_type type, const void *values, rt_int count),
-              (type, values, count))
-
-bool rt_has_nan(rt_type type, const void *values, rt_int count)
-{
-    return has_nan(type, values, count);
-}
-
 /* Floats as their bits: the type, infinity, the one NaN, and all but the sign. */
 #define EACH_FLOAT_AS_BITS(X)                                                                      \
     X(RT_FLOAT32, int32_t, 0x7F800000, 0x7FC00000, INT32_MAX)                                      \

@@ -27,8 +27,6 @@ rt_bounds rt_length_bounds(const int32_t *splits, rt_int lists);
 /* Where order[i] is 0, sets it to the sign of values[i + 1] - values[i]. */
 void rt_break_ties(rt_type type, const void *values, rt_int pairs, int8_t *order);
 
-bool rt_has_nan(rt_type type, const void *values, rt_int count);
-
 /* The one NaN is quiet and positive, with no payload. These find, and replace, every other. */
 bool rt_has_other_nan(rt_type type, const void *values, rt_int count);
 void rt_mend_nans(rt_type type, void *values, rt_int count);

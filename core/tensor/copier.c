@@ -9,7 +9,7 @@
 #define LONG_RUN 2048 /* bytes, or lists, beyond which a run is copied on its own */
 
 #define PREFETCHED_RUNS 24
-#define CACHED_BYTES (2 << 20) /* a larger source is likely to be read from memory */
+#define CACHED_BYTES (1 << 20) /* a larger source is unlikely to be in a near cache */
 
 /* The bytes of text are one more ragged level, below the last dimension. */
 static inline rt_dim level_of(const rt_copier *copier, const rt_tensor *source, int level)
@@ -22,30 +22,44 @@ static inline rt_dim level_of(const rt_copier *copier, const rt_tensor *source, 
 /* Unsigned, since the lanes past a run may hold anything. */
 typedef uint32_t split_chunk __attribute__((vector_size(32), aligned(4), may_alias));
 
-/* Turns the queued runs of lists into the runs of their items, writing the lists' splits. */
-RT_INLINE rt_status descend_runs_loop(rt_copier *copier, int level, int runs)
+/* Splits for `count` lists, 16 at a time so that a short run takes no branch on its length. */
+RT_INLINE void shift_splits_over(int32_t *to, const int32_t *from, rt_int count, uint32_t shift)
+{
+    rt_int done = 0;
+    do {
+        ((split_chunk *)(to + done))[0] = ((const split_chunk *)(from + done))[0] + shift;
+        ((split_chunk *)(to + done))[1] = ((const split_chunk *)(from + done))[1] + shift;
+        done += 16;
+    } while (done < count);
+}
+
+/* Turns the queued runs of lists into the runs of their items, writing the lists' splits. With
+ * `one_source` a constant, all that concerns the source leaves the loop. */
+RT_INLINE rt_status descend_runs_of(rt_copier *copier, int level, int runs, bool one_source)
 {
     int32_t *to = copier->splits[level];
-    rt_int lists = copier->lists[level], items = copier->lists[level + 1];
+    const rt_int capacity = copier->capacity[level];
+    rt_int lists = copier->lists[level], items = copier->lists[level + 1], source_lists = 0;
+    rt_dim dim = {{NULL}, 0, 0};
     for (int i = 0; i < runs; i++) {
-        const rt_tensor *source = copier->source[i];
-        rt_int first = copier->first[i], count = copier->count[i];
-        rt_dim dim = level_of(copier, source, level);
-        rt_int start = rt_split(&dim, first), end = rt_split(&dim, first + count);
-        if (to && dim.splits && count < LONG_RUN && lists + count + 16 <= copier->capacity[level] &&
-            first + count + 16 <= rt_items(source, source->rank - copier->item_rank + level)) {
-            uint32_t shift = (uint32_t)(items - start);
-            rt_int done = 0;
-            do {
-                const split_chunk *from = (const split_chunk *)(dim.splits + first + done + 1);
-                split_chunk *into = (split_chunk *)(to + lists + done + 1);
-                into[0] = from[0] + shift;
-                into[1] = from[1] + shift;
-                done += 16;
-            } while (done < count);
-        } else if (to) {
-            RT_TRY(rt_shift_splits(copier->context, to + lists + 1, &dim, first, count, items));
+        if (i == 0 || !one_source) {
+            const rt_tensor *source = one_source ? copier->only : copier->source[i];
+            dim = level_of(copier, source, level);
+            source_lists = rt_items(source, source->rank - copier->item_rank + level);
         }
+        rt_int first = copier->first[i], count = copier->count[i];
+        if (one_source && copier->scattered && dim.splits && i + PREFETCHED_RUNS < runs) {
+            RT_PREFETCH(dim.splits + copier->first[i + PREFETCHED_RUNS]);
+            RT_PREFETCH(dim.splits + copier->first[i + PREFETCHED_RUNS] +
+                        copier->count[i + PREFETCHED_RUNS]);
+        }
+        rt_int start = rt_split(&dim, first), end = rt_split(&dim, first + count);
+        if (to && dim.splits && count < LONG_RUN && lists + count + 16 <= capacity &&
+            first + count + 16 <= source_lists)
+            shift_splits_over(to + lists + 1, dim.splits + first + 1, count,
+                              (uint32_t)(items - start));
+        else if (to)
+            RT_TRY(rt_shift_splits(copier->context, to + lists + 1, &dim, first, count, items));
         copier->first[i] = (int32_t)start;
         copier->count[i] = (int32_t)(end - start);
         lists += count;
@@ -56,31 +70,40 @@ RT_INLINE rt_status descend_runs_loop(rt_copier *copier, int level, int runs)
     copier->picked = items - copier->lists[level + 1];
     return rt_poll(copier->context, written);
 }
+
+RT_INLINE rt_status descend_runs_loop(rt_copier *copier, int level, int runs)
+{
+    return copier->only ? descend_runs_of(copier, level, runs, true)
+                        : descend_runs_of(copier, level, runs, false);
+}
 RT_VECTORISED(rt_status, descend_runs, (rt_copier * copier, int level, int runs),
               (copier, level, runs))
 
-RT_INLINE rt_status copy_runs_by(rt_copier *copier, int runs, int stride)
+RT_INLINE rt_status copy_runs_by(rt_copier *copier, int runs, int stride, bool one_source)
 {
-    rt_builder *out = copier->out;
-    rt_type type = out->tensor.type;
-    rt_int width = rt_width(type);
-    char *to = (char *)out->values + copier->lists[copier->levels] * width;
-    const bool scattered = copier->scattered;
-    const char *end = (char *)out->values + copier->capacity[copier->levels] * width;
+    const rt_type type = copier->out->tensor.type;
+    const rt_int width = rt_width(type);
+    const int fetched_runs = one_source && copier->scattered ? runs - PREFETCHED_RUNS : 0;
+    char *to = (char *)copier->out->values + copier->lists[copier->levels] * width;
+    const char *end = (char *)copier->out->values + copier->capacity[copier->levels] * width;
+    const char *values = NULL, *limit = NULL;
+    rt_type source_type = type;
     for (int i = 0; i < runs; i++) {
-        const rt_tensor *source = copier->source[i];
-        rt_int count = copier->count[i], bytes = count * width;
-        if (scattered && i + PREFETCHED_RUNS < runs) {
-            const char *later = rt_values_from(source, copier->first[i + PREFETCHED_RUNS]);
-            for (int line = 0; line <= stride; line += 64)
-                RT_PREFETCH(later + line);
+        if (i == 0 || !one_source) {
+            const rt_tensor *source = one_source ? copier->only : copier->source[i];
+            values = source->values;
+            limit = source->limit;
+            source_type = source->type;
         }
-        if (source->type == type && bytes <= LONG_RUN) {
-            const char *from = (const char *)source->values + copier->first[i] * width;
-            rt_copy_over(to, from, bytes, rt_min(source->limit - from, end - to), stride);
+        rt_int first = copier->first[i], count = copier->count[i], bytes = count * width;
+        for (int line = 0; line <= stride && i < fetched_runs; line += 64)
+            RT_PREFETCH(values + copier->first[i + PREFETCHED_RUNS] * rt_width(source_type) + line);
+        if (source_type == type && bytes <= LONG_RUN) {
+            const char *from = values + first * width;
+            rt_copy_over(to, from, bytes, rt_min(limit - from, end - to), stride);
         } else {
-            RT_TRY(rt_convert_long(copier->context, type, to, source->type,
-                                   rt_values_from(source, copier->first[i]), count));
+            RT_TRY(rt_convert_long(copier->context, type, to, source_type,
+                                   values + first * rt_width(source_type), count));
             RT_TRY(rt_poll(copier->context, count));
         }
         to += bytes;
@@ -91,7 +114,10 @@ RT_INLINE rt_status copy_runs_by(rt_copier *copier, int runs, int stride)
 /* The stride is chosen so that most runs take one step. */
 RT_INLINE rt_status copy_runs_loop(rt_copier *copier, int runs, rt_int bytes)
 {
-    return bytes <= 12LL * runs ? copy_runs_by(copier, runs, 32) : copy_runs_by(copier, runs, 128);
+    bool tiny = bytes <= 12LL * runs;
+    if (copier->only)
+        return tiny ? copy_runs_by(copier, runs, 32, true) : copy_runs_by(copier, runs, 128, true);
+    return tiny ? copy_runs_by(copier, runs, 32, false) : copy_runs_by(copier, runs, 128, false);
 }
 RT_VECTORISED(rt_status, copy_runs, (rt_copier * copier, int runs, rt_int bytes),
               (copier, runs, bytes))
@@ -165,13 +191,14 @@ static void descend_singles(rt_copier *copier, const rt_tensor *source, const in
         rt_int first = rt_split(&dim, positions[i]), length = rt_length(&dim, positions[i]);
         end += length;
         if (goes_on) {
-            copier->source[i] = source;
             copier->first[i] = (int32_t)first;
             copier->count[i] = (int32_t)length;
         }
         if (ends)
             ends[i] = (int32_t)end;
     }
+    for (int i = 0; !copier->only && i < count; i++)
+        copier->source[i] = source;
     copier->lists[0] += count;
     copier->picked = end - before;
 }
@@ -224,9 +251,8 @@ static rt_int shared_length(const rt_copier *copier, const rt_copy_plan *plan, i
 static rt_status describe_items(rt_copier *copier, const rt_copy_plan *plan, rt_builder *out,
                                 bool with_text)
 {
-    const rt_tensor *only = plan->sources[0];
-    copier->scattered =
-        plan->source_count == 1 && only->limit - (const char *)only->values > CACHED_BYTES;
+    const rt_tensor *only = copier->only = plan->source_count == 1 ? plan->sources[0] : NULL;
+    copier->scattered = only && only->limit - (const char *)only->values > CACHED_BYTES;
     copier->queued = 0;
     copier->item_rank = plan->item_rank;
     copier->levels = plan->item_rank + with_text;

@@ -13,8 +13,9 @@ typedef struct rt_copier {
     const rt_tensor *source[RT_BLOCK];
     int32_t first[RT_BLOCK], count[RT_BLOCK];
 
-    rt_builder *out; /* NULL when only the nesting is copied */
-    bool scattered;  /* one large source, so it pays to fetch runs ahead */
+    rt_builder *out;       /* NULL when only the nesting is copied */
+    const rt_tensor *only; /* the source, if there is just one */
+    bool scattered;        /* and it is so large that it pays to fetch runs ahead */
     int item_rank;
     int levels;                    /* the items' dimensions, and one more for the bytes of text */
     rt_int picked;                 /* in the queued runs, at the level that they have reached */
