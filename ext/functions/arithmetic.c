@@ -1,29 +1,29 @@
 #include "core/ops/elementwise.h"
 #include "ext/families.h"
 
-static rt_status call_arithmetic(const sql_call *call, rt_builder *result)
+static rt_status arithmetic_body(const sql_call *call, rt_builder *result)
 {
     return rt_arithmetic(call->context, (rt_operator)call->function->variant, call->args[0],
                          call->args[1], result);
 }
 
-static rt_status call_compare(const sql_call *call, rt_builder *result)
+static rt_status compare_body(const sql_call *call, rt_builder *result)
 {
     return rt_compare(call->context, call->args[0], call->values[1].string, call->args[2], result);
 }
 
-static rt_status call_where(const sql_call *call, rt_builder *result)
+static rt_status where_body(const sql_call *call, rt_builder *result)
 {
     return rt_where(call->context, call->args[0], call->args[1], call->args[2], result);
 }
 
-static rt_status call_map(const sql_call *call, rt_builder *result)
+static rt_status map_body(const sql_call *call, rt_builder *result)
 {
     return rt_map(call->context, call->args[0], call->values[1].string, result);
 }
 
 #define ARITHMETIC_OF(op)                                                                          \
-    .parameters = {{"a", SQL_TENSOR}, {"b", SQL_TENSOR}}, .body = call_arithmetic, .variant = (op)
+    .parameters = {{"a", SQL_TENSOR}, {"b", SQL_TENSOR}}, .body = arithmetic_body, .variant = (op)
 
 static const sql_function arithmetic_functions[] = {
     {.name = "ragged_add",
@@ -51,13 +51,13 @@ static const sql_function arithmetic_functions[] = {
                 "`!=`, `<>`, `<`, `<=`, `>` or `>=`. Numbers are compared exactly and text by its "
                 "bytes; NaN differs from everything, itself included.",
      .example = "SELECT ragged_json(ragged_compare('[[1,5],[7]]', '>=', 5))",
-     .body = call_compare},
+     .body = compare_body},
     {.name = "ragged_where",
      .parameters = {{"mask", SQL_TENSOR}, {"a", SQL_FEATURE}, {"b", SQL_FEATURE}},
      .summary = "`a` where `mask` is not 0, and `b` elsewhere, matched as in `ragged_add`. They "
                 "are both numbers or both text.",
      .example = "SELECT ragged_json(ragged_where('[[1,0],[0]]', ragged('[[4,5],[6]]'), -1))",
-     .body = call_where},
+     .body = where_body},
     {.name = "ragged_map",
      .parameters = {{"x", SQL_TENSOR}, {"name", SQL_WORD}},
      .summary = "A function of each number: `abs`, `round` (as SQLite's), `floor` or `ceil`, which "
@@ -65,7 +65,7 @@ static const sql_function arithmetic_functions[] = {
                 "for ints and NaN outside their domain. The last three are within one unit in the "
                 "last place, and the same on every platform.",
      .example = "SELECT ragged_json(ragged_map('[[1,4],[9]]', 'sqrt'))",
-     .body = call_map},
+     .body = map_body},
 };
 
 SQL_DEFINE_FAMILY(arithmetic, "Arithmetic");

@@ -8,7 +8,7 @@ static rt_bin_options bin_options_of(const sql_call *call)
     return (rt_bin_options){options->minlength, options->maxlength, options->binary_output};
 }
 
-static rt_status call_bincount(const sql_call *call, rt_builder *result)
+static rt_status bincount_body(const sql_call *call, rt_builder *result)
 {
     rt_int axis = call->options->axis, rank = call->args[0]->rank;
     bool pooled = axis == RT_AXIS_ALL || axis == 0;
@@ -33,17 +33,17 @@ static rt_status count_row(const sql_call *call, int sign)
     return rt_bincount_step(call->context, tally, call->args[0], call->args[1], &options, sign);
 }
 
-static rt_status bincount_step(const sql_call *call)
+static rt_status bincount_agg_step(const sql_call *call)
 {
     return count_row(call, 1);
 }
 
-static rt_status bincount_inverse(const sql_call *call)
+static rt_status bincount_agg_inverse(const sql_call *call)
 {
     return count_row(call, -1);
 }
 
-static rt_status bincount_total(const sql_call *call, rt_builder *result)
+static rt_status bincount_agg_body(const sql_call *call, rt_builder *result)
 {
     rt_bin_options options = bin_options_of(call);
     return rt_bincount_total(call->context, call->state, &options, result);
@@ -62,7 +62,7 @@ static const sql_function counting_functions[] = {
          "which drops the values from there on, or else the highest value plus 1, but at "
          "least `minlength`. A number counts as a list of one.",
      .example = "SELECT ragged_json(ragged_to_tensor(ragged_bincount('[[1,1,3],[],[0]]')))",
-     .body = call_bincount},
+     .body = bincount_body},
     {.name = "ragged_bincount_agg",
      .parameters = {{"x", SQL_TENSOR | SQL_SPARSE | SQL_SKIP_NULL},
                     {"weights", SQL_TENSOR | SQL_SPARSE | SQL_OPTIONAL}},
@@ -71,8 +71,9 @@ static const sql_function counting_functions[] = {
                 "number of bins in use. Skips a NULL `x`. With float weights, a window frame that "
                 "rows leave must end in `EXCLUDE NO OTHERS`.",
      .example = "SELECT ragged_json(ragged_bincount_agg(column1)) FROM (VALUES ('[1,4]'), ('[4]'))",
-     .body = bincount_total,
-     .aggregate = &(const sql_aggregate){sizeof(rt_tally), bincount_step, bincount_inverse}},
+     .body = bincount_agg_body,
+     .aggregate =
+         &(const sql_aggregate){sizeof(rt_tally), bincount_agg_step, bincount_agg_inverse}},
 };
 
 SQL_DEFINE_FAMILY(counting, "Counting");

@@ -1,12 +1,12 @@
 #include "core/ops/cross.h"
 #include "ext/families.h"
 
-static rt_status sql_cross(const sql_call *call, rt_builder *result)
+static rt_status cross_body(const sql_call *call, rt_builder *result)
 {
     return rt_cross_text(call->context, call->args, call->count, result);
 }
 
-static rt_status sql_cross_hashed(const sql_call *call, rt_builder *result)
+static rt_status cross_hashed_body(const sql_call *call, rt_builder *result)
 {
     return rt_cross_hashed(call->context, call->args + 1, call->count - 1,
                            call->options->num_buckets, (uint64_t)call->options->hash_key, result);
@@ -21,7 +21,7 @@ static const sql_function crossing_functions[] = {
                 "every list; scalars alone give a scalar. A sparse input gives its stored values.",
      .example = "SELECT ragged_json(ragged_cross(ragged('[[\"a\",\"b\"],[\"c\"]]'), "
                 "ragged('[[1,2],[3]]'), 'US'))",
-     .body = sql_cross},
+     .body = cross_body},
     {.name = "ragged_cross_hashed",
      .parameters = {{"buckets", SQL_OPTIONS}, {"input", SQL_FEATURE | SQL_SPARSE | SQL_REPEATED}},
      .options = "num_buckets=0, hash_key=0xDECAFCAFFE",
@@ -29,7 +29,7 @@ static const sql_function crossing_functions[] = {
                 "and Keras's `HashedCrossing`. `buckets` is the number of ids, 0 for 63-bit "
                 "hashes, or the options. The int 7 and the text '7' hash differently.",
      .example = "SELECT ragged_json(ragged_cross_hashed(1000, ragged_array('a', 'b'), 'b'))",
-     .body = sql_cross_hashed},
+     .body = cross_hashed_body},
 };
 
 SQL_DEFINE_FAMILY(crossing, "Feature crosses");

@@ -18,13 +18,13 @@ static rt_status vocab_inverse(const sql_call *call)
     return tally_row(call, -1);
 }
 
-static rt_status vocab_total(const sql_call *call, rt_builder *result)
+static rt_status vocab_body(const sql_call *call, rt_builder *result)
 {
     return rt_vocab(call->context, call->state, call->options->max_tokens, call->options->min_count,
                     result);
 }
 
-static rt_status call_lookup(const sql_call *call, rt_builder *result)
+static rt_status lookup_body(const sql_call *call, rt_builder *result)
 {
     return rt_lookup(call->context, call->args[0], call->memos[0], call->args[1],
                      call->options->offset, call->options->unknown, result);
@@ -39,7 +39,7 @@ static const sql_function lookups_functions[] = {
                 "`max_tokens`, and adds no tokens of its own. Skips NULL.",
      .example = "SELECT ragged_json(ragged_vocab(ragged_split(column1))) "
                 "FROM (VALUES ('to be or'), ('not to be'))",
-     .body = vocab_total,
+     .body = vocab_body,
      .aggregate = &(const sql_aggregate){sizeof(rt_tally), vocab_step, vocab_inverse}},
     {.name = "ragged_lookup",
      .parameters = {{"vocab", SQL_TENSOR | SQL_INDEXED}, {"x", SQL_FEATURE}},
@@ -49,7 +49,7 @@ static const sql_function lookups_functions[] = {
                 "is indexed once a statement.",
      .example = "SELECT ragged_json(ragged_lookup('[\"to\",\"be\"]', ragged_split('be or to'), "
                 "'offset=2, unknown=1'))",
-     .body = call_lookup},
+     .body = lookup_body},
 };
 
 SQL_DEFINE_FAMILY(lookups, "Vocabularies");

@@ -14,7 +14,7 @@ static rt_status read_type_argument(const sql_call *call, int position, rt_type 
     return name->kind == RT_NULL ? RT_OK : rt_find_type(call->context, name->string, type);
 }
 
-static rt_status call_ragged(const sql_call *call, rt_builder *result)
+static rt_status ragged_body(const sql_call *call, rt_builder *result)
 {
     const sql_options *given = call->options;
     rt_read_options options = {.skip_nulls = given->nulls.kind == RT_STRING, .ndim = given->ndim};
@@ -33,12 +33,12 @@ static rt_status call_ragged(const sql_call *call, rt_builder *result)
     return options.type == RT_EMPTY ? RT_OK : rt_retype(call->context, options.type, result);
 }
 
-static rt_status call_json(const sql_call *call, rt_builder *result)
+static rt_status json_body(const sql_call *call, rt_builder *result)
 {
     return rt_to_json(call->context, call->args[0], result);
 }
 
-static rt_status call_split(const sql_call *call, rt_builder *result)
+static rt_status split_body(const sql_call *call, rt_builder *result)
 {
     rt_string separator = {"", 0};
     rt_type type = RT_TEXT;
@@ -48,14 +48,14 @@ static rt_status call_split(const sql_call *call, rt_builder *result)
     return rt_split_text(call->context, call->args[0], separator, type, result);
 }
 
-static rt_status call_from_bytes(const sql_call *call, rt_builder *result)
+static rt_status from_bytes_body(const sql_call *call, rt_builder *result)
 {
     rt_dtype dtype;
     RT_TRY(rt_find_dtype(call->context, call->values[1].string, &dtype));
     return rt_from_bytes(call->context, call->values[0].string, dtype, call->args[2], result);
 }
 
-static rt_status call_to_bytes(const sql_call *call, rt_builder *result)
+static rt_status to_bytes_body(const sql_call *call, rt_builder *result)
 {
     rt_dtype dtype;
     RT_TRY(rt_find_dtype(call->context, call->values[1].string, &dtype));
@@ -72,7 +72,7 @@ static const sql_function reading_functions[] = {
                 "among floats and otherwise an error, unless `nulls=skip` drops it or "
                 "`nulls=<number>` fills it. `ndim=` insists on a rank.",
      .example = "SELECT ragged_json(ragged('{{1,NULL},{3}}', 'float32', 'nulls=0'))",
-     .body = call_ragged},
+     .body = ragged_body},
     {.name = "ragged_json",
      .parameters = {{"x", SQL_TENSOR | SQL_SPARSE}},
      .returns = SQL_RETURNS_JSON,
@@ -80,7 +80,7 @@ static const sql_function reading_functions[] = {
                 "and infinity 9e999. A sparse tensor gives an object with indices, values and "
                 "shape.",
      .example = "SELECT ragged_json('[array([0.1, 2.]) array([inf])]')",
-     .body = call_json},
+     .body = json_body},
     {.name = "ragged_split",
      .parameters = {{"text", SQL_VALUE},
                     {"separator", SQL_VALUE | SQL_OPTIONAL},
@@ -89,22 +89,22 @@ static const sql_function reading_functions[] = {
                 "'', at runs of ASCII white space. An empty string gives an empty list. Empty "
                 "fields are kept as text, and are an error if `type` names a number.",
      .example = "SELECT ragged_json(ragged_split('Action|Comedy', '|'))",
-     .body = call_split},
+     .body = split_body},
     {.name = "ragged_from_bytes",
      .parameters = {{"blob", SQL_BYTES}, {"dtype", SQL_WORD}, {"shape", SQL_TENSOR | SQL_OPTIONAL}},
      .summary = "Reads raw little-endian numbers. `dtype` is NumPy's name: bool, int8 to int64, "
                 "uint8 to uint64, or float16 to float64. One size in `shape` may be -1; without a "
                 "shape the list is flat.",
      .example = "SELECT ragged_json(ragged_from_bytes(x'01FF0304', 'uint8', '[-1,2]'))",
-     .body = call_from_bytes},
+     .body = from_bytes_body},
     {.name = "ragged_to_bytes",
      .parameters = {{"x", SQL_TENSOR}, {"dtype", SQL_WORD}},
      .returns = SQL_RETURNS_BYTES,
      .summary = "All the numbers of `x` in order, raw and little-endian, in one of the dtypes of "
-                "ragged_from_bytes. Float dtypes round; for the others a value that does not fit "
+                "`ragged_from_bytes`. Float dtypes round; for the others a value that does not fit "
                 "is an error.",
      .example = "SELECT hex(ragged_to_bytes('[[1],[2,-1]]', 'int16'))",
-     .body = call_to_bytes},
+     .body = to_bytes_body},
 };
 
 SQL_DEFINE_FAMILY(reading, "Text and raw bytes");

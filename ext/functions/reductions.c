@@ -3,24 +3,24 @@
 #include "core/ops/reduce.h"
 #include "ext/families.h"
 
-static rt_status call_reduce(const sql_call *call, rt_builder *result)
+static rt_status reduce_body(const sql_call *call, rt_builder *result)
 {
     return rt_reduce(call->context, (rt_reduction)call->function->variant, call->args[0],
                      call->options->axis, &call->options->fallback, result);
 }
 
-static rt_status call_cumsum(const sql_call *call, rt_builder *result)
+static rt_status cumsum_body(const sql_call *call, rt_builder *result)
 {
     return rt_cumsum(call->context, call->args[0], result);
 }
 
-static rt_status call_dot(const sql_call *call, rt_builder *result)
+static rt_status dot_body(const sql_call *call, rt_builder *result)
 {
     return rt_dot(call->context, call->args[0], call->args[1], result);
 }
 
 #define REDUCTION_OF(reduction)                                                                    \
-    .parameters = {{"x", SQL_TENSOR}}, .options = "axis=-1, default=", .body = call_reduce,        \
+    .parameters = {{"x", SQL_TENSOR}}, .options = "axis=-1, default=", .body = reduce_body,        \
     .variant = (reduction)
 
 static const sql_function reductions_functions[] = {
@@ -77,13 +77,13 @@ static const sql_function reductions_functions[] = {
      .parameters = {{"x", SQL_TENSOR}},
      .summary = "The running totals of each innermost list, each starting afresh.",
      .example = "SELECT ragged_json(ragged_cumsum('[[1,2,3],[10,20]]'))",
-     .body = call_cumsum},
+     .body = cumsum_body},
     {.name = "ragged_dot",
      .parameters = {{"a", SQL_TENSOR}, {"b", SQL_TENSOR}},
      .summary = "The sum of the products of matching innermost lists. `a` and `b` nest alike, or "
                 "one of them is a flat list that meets every list of the other.",
      .example = "SELECT ragged_json(ragged_dot('[[1,2],[3,4]]', '[10,1]'))",
-     .body = call_dot},
+     .body = dot_body},
 };
 
 SQL_DEFINE_FAMILY(reductions, "Reductions");

@@ -4,9 +4,10 @@ static const sql_function unnesting_functions[] = {
     {.name = "ragged_each",
      .parameters = {{"x", SQL_TENSOR | SQL_SPARSE}},
      .returns = SQL_LISTS_SCALARS,
-     .summary = "One row for each stored scalar, in order: `row` is its first index, `col` its last, "
-                "`path` all of them as JSON, and `value` the scalar. A condition on `row` narrows "
-                "the scan. Use LEFT JOIN to keep table rows whose list is empty.",
+     .summary =
+         "One row for each stored scalar, in order: `row` is its first index, `col` its last, "
+         "`path` all of them as JSON, and `value` the scalar. A condition on `row` narrows "
+         "the scan. Use LEFT JOIN to keep table rows whose list is empty.",
      .example = "SELECT * FROM ragged_each('[[7,8],[],[9]]')"},
     {.name = "ragged_rows",
      .parameters = {{"x", SQL_TENSOR}},
