@@ -1,7 +1,7 @@
 #include "core/formats/dtype.h"
 
 #include "core/formats/number.h"
-#include "core/simd/scan.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
@@ -145,19 +145,12 @@ rt_status rt_fit_dtype(rt_context *context, const rt_tensor **x, const char *nam
     const rt_tensor *ints = *x;
     if (info->kind == 'i' && ints->type <= info->type)
         return RT_OK;
-    for (rt_int first = 0; first < ints->count; first += RT_POLL_INTERVAL) {
-        rt_int count = rt_min(RT_POLL_INTERVAL, ints->count - first), i = first;
-        rt_bounds bounds =
-            rt_int_bounds(ints->type, rt_load(ints, first, count, ints->type, NULL), count);
-        RT_TRY(rt_poll(context, count));
-        if (bounds.lowest >= info->lowest && bounds.highest <= info->highest)
-            continue;
-        while (rt_int_at(ints, i) >= info->lowest && rt_int_at(ints, i) <= info->highest)
-            i++;
-        return rt_fail(context, "%s%s = %lld does not fit %s", name,
-                       rt_path_of(ints, ints->rank, i).text, rt_int_at(ints, i), info->name);
-    }
-    return RT_OK;
+    rt_int i;
+    RT_TRY(rt_find_outside(context, ints, info->lowest, info->highest, &i));
+    if (i < 0)
+        return RT_OK;
+    return rt_fail(context, "%s%s = %lld does not fit %s", name,
+                   rt_path_of(ints, ints->rank, i).text, rt_int_at(ints, i), info->name);
 }
 
 rt_status rt_write_raw(rt_context *context, const rt_tensor *x, rt_dtype dtype, void *to)

@@ -3,6 +3,8 @@
 #include "core/formats/escapes.h"
 #include "core/formats/number.h"
 #include "core/formats/protobuf.h"
+#include "core/tensor/checks.h"
+#include "core/tensor/splits.h"
 
 /* Field numbers. Example, Features and the three lists each have only the first. */
 enum { EXAMPLE_ONLY_FIELD = 1, EXAMPLE_KEY = 1, EXAMPLE_FEATURE = 2 };
@@ -257,16 +259,14 @@ static rt_status read_example_splits(rt_context *context, const example_parts *p
     const rt_tensor *lengths = &read.tensor;
     if (!rt_is_int(lengths->type))
         return refuse_example_lengths(context, parts, dimension, "does not hold ints");
+    rt_int negative, total;
+    RT_TRY(rt_find_outside(context, lengths, 0, LLONG_MAX, &negative));
+    if (negative >= 0)
+        return refuse_example_lengths(context, parts, dimension, "holds a negative length");
     int32_t *splits;
     RT_ALLOC(context, splits, lengths->count + 1);
-    rt_int total = splits[0] = 0;
-    for (rt_int i = 0; i < lengths->count; i++) {
-        if (rt_int_at(lengths, i) < 0)
-            return refuse_example_lengths(context, parts, dimension, "holds a negative length");
-        total = rt_size_sum(total, rt_int_at(lengths, i));
-        splits[i + 1] = (int32_t)total;
-        RT_TRY(rt_poll(context, 1));
-    }
+    splits[0] = 0;
+    RT_TRY(rt_splits_of_lengths(context, lengths, splits, &total));
     if (total != *items)
         return rt_fail(context, "feature '%.*s%s%d' adds up to %lld, but there are %lld items",
                        rt_quoted_size(parts->name), parts->name.data, row_lengths_suffix, dimension,

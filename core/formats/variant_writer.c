@@ -1,6 +1,7 @@
 #include "core/formats/protobuf.h"
 #include "core/formats/variant.h"
 #include "core/tensor/shape.h"
+#include "core/tensor/splits.h"
 #include "core/tensor/types.h"
 
 const rt_tf_dtype rt_tf_dtypes[] = {
@@ -173,8 +174,7 @@ static rt_status variant_choose_rank(variant_writer *writer, rt_int ragged_rank)
                        x->rank - 1, x->rank, ragged_rank);
     writer->flat_depth = (int)ragged_rank + 1;
     for (int d = writer->flat_depth; d < x->rank; d++) {
-        const rt_dim *dim = &x->dims[d];
-        writer->shape[d] = dim->splits ? rt_even_length(dim->splits, rt_items(x, d)) : dim->size;
+        writer->shape[d] = rt_common_length(x, d);
         if (writer->shape[d] < 0)
             return rt_fail(writer->context,
                            "ragged_rank is %lld, but the lists of dimension %d differ in length",

@@ -3,6 +3,7 @@
 #include "core/ops/count_lists.h"
 #include "core/ops/sort.h"
 #include "core/simd/scan.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
@@ -49,22 +50,18 @@ static rt_status check_bin_weights(rt_context *context, const rt_tensor *x,
     if (weights->sparse != x->sparse)
         return rt_fail(context, "%s is sparse but %s is not", x->sparse ? "x" : "weights",
                        x->sparse ? "weights" : "x");
-    rt_tensor deeper_x, deeper_weights;
-    if (!x->sparse) {
-        x = rt_deepen(x, weights->rank, &deeper_x);
-        weights = rt_deepen(weights, x->rank, &deeper_weights);
-    }
-    if (weights->rank != x->rank)
-        return rt_fail(context, "weights has rank %d, but x has rank %d", weights->rank, x->rank);
+    rt_tensor deeper;
+    RT_TRY(rt_need_same_rank(context, &weights, "weights", &x, "x", &deeper));
     return x->sparse ? check_sparse_weights(context, x, weights)
                      : rt_need_same_nesting(context, x, "x", weights, "weights", x->rank);
 }
 
-static rt_status fail_on_bin(rt_context *context, const rt_tensor *x, rt_int bin, const char *fault)
+/* Names the first value that is not from 0 to `highest`. */
+static rt_status fail_on_bin(rt_context *context, const rt_tensor *x, rt_int highest,
+                             const char *fault)
 {
-    rt_int i = 0;
-    for (; bin < 0 ? rt_int_at(x, i) >= 0 : rt_int_at(x, i) != bin; i++)
-        RT_TRY(rt_poll(context, 1));
+    rt_int i;
+    RT_TRY(rt_find_outside(context, x, 0, highest, &i));
     return rt_fail(context, "x%s = %lld %s", rt_path_of(x, x->rank, i).text, rt_int_at(x, i),
                    fault);
 }
@@ -81,9 +78,9 @@ static rt_status check_bins(rt_context *context, const rt_tensor **x, const rt_t
     RT_TRY(rt_bounds_of(context, *x, &range));
     *highest = rt_max(range.highest, -1);
     if (range.lowest < 0)
-        return fail_on_bin(context, *x, range.lowest, "is negative, but bins start at 0");
+        return fail_on_bin(context, *x, LLONG_MAX, "is negative, but bins start at 0");
     if (range.highest == LLONG_MAX && options->maxlength < 0)
-        return fail_on_bin(context, *x, LLONG_MAX, "needs more bins than fit in 64 bits");
+        return fail_on_bin(context, *x, LLONG_MAX - 1, "needs more bins than fit in 64 bits");
     return RT_OK;
 }
 

@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "core/formats/number.h"
+#include "core/tensor/blocks.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/types.h"
 
 /* For each boundary that a value can reach, the key of the least value that does. */
@@ -48,9 +50,7 @@ static rt_status make_boundary_keys(rt_context *context, const rt_tensor *bounda
                                     rt_arena *arena, boundary_keys *made)
 {
     RT_TRY(rt_need_numbers(context, boundaries, "boundaries"));
-    if (boundaries->rank != 1)
-        return rt_fail(context, "boundaries must be a flat list, but has rank %d",
-                       boundaries->rank);
+    RT_TRY(rt_need_flat_list(context, boundaries, "boundaries"));
     rt_int *keys, count = 0;
     RT_ALLOC_IN(arena, keys, boundaries->count);
     for (rt_int i = 0; i < boundaries->count; i++) {
@@ -115,15 +115,14 @@ rt_status rt_bucketize(rt_context *context, const rt_tensor *x, const rt_tensor 
     RT_TRY(rt_need_numbers(context, x, "x"));
     RT_TRY(find_boundary_keys(context, boundaries, x->type, memo ? memo : &for_this_call, &keys));
 
-    rt_type type = rt_int_type(keys->count);
-    rt_start(out, type);
+    rt_start(out, rt_int_type(keys->count));
     rt_add_dims(out, x, 0, x->rank);
     RT_TRY(rt_reserve(context, out, 0));
     for (rt_int first = 0; first < x->count; first += RT_BLOCK) {
         rt_int count = rt_min(x->count - first, RT_BLOCK), block[RT_BLOCK];
         int32_t buckets[RT_BLOCK];
         bisect_boundaries(keys, load_bucket_keys(x, first, count, block), count, buckets);
-        rt_convert(type, (char *)out->values + first * rt_width(type), RT_INT32, buckets, count);
+        rt_store(out, first, count, RT_INT32, buckets);
         RT_TRY(rt_poll(context, 8 * count));
     }
     return RT_OK;

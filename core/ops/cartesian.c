@@ -1,26 +1,15 @@
 #include "core/ops/cartesian.h"
 
-#include <stdio.h>
-
 #include "core/simd/dispatch.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/shape.h"
+#include "core/tensor/splits.h"
 #include "core/tensor/types.h"
 
 #define PAIRINGS_AT_ONCE (RT_SLACK / (int)sizeof(rt_pairing))
 
 typedef rt_pairing eight_pairings __attribute__((vector_size(32), aligned(4), may_alias));
 typedef float eight_quotients __attribute__((vector_size(32)));
-
-typedef struct factor_name {
-    char text[24];
-} factor_name;
-
-static factor_name name_of_factor(int k)
-{
-    factor_name name;
-    (void)snprintf(name.text, sizeof name.text, "input %d", k + 1);
-    return name;
-}
 
 /* Views the stored entries of a sparse tensor as lists under its dense outer dimensions. */
 static rt_status view_entries_as_lists(rt_context *context, const rt_tensor *x, rt_tensor *view)
@@ -49,10 +38,7 @@ static rt_status view_entries_as_lists(rt_context *context, const rt_tensor *x, 
         splits[list + 1]++;
         RT_TRY(rt_poll(context, 1));
     }
-    for (rt_int list = 0; list < lists; list++) {
-        splits[list + 1] += splits[list];
-        RT_TRY(rt_poll(context, 1));
-    }
+    RT_TRY(rt_add_up_lengths(context, splits, lists));
     view->dims[last] = (rt_dim){{splits}, 0, x->count};
     return RT_OK;
 }
@@ -62,7 +48,7 @@ static rt_status open_factor(rt_context *context, const rt_tensor *x, int k, int
                              rt_factor *factor)
 {
     if (rt_is_float(x->type))
-        RT_TRY(rt_need_ints(context, &x, name_of_factor(k).text));
+        RT_TRY(rt_need_ints(context, &x, rt_numbered("input", k).text));
     if (x->sparse || (x->rank && x->rank < rank)) {
         rt_tensor *room;
         RT_ALLOC(context, room, 1);
@@ -89,11 +75,8 @@ static rt_status check_factor_fits(rt_context *context, const rt_factor *factors
                        "input %d has rank %d but input %d has rank %d; only a scalar joins every "
                        "list",
                        k + 1, x->rank, model + 1, y->rank);
-    for (int d = 0; d < x->rank - 1; d++)
-        if (rt_first_mismatch(y, x, d) >= 0)
-            return rt_need_same_nesting(context, y, name_of_factor(model).text, x,
-                                        name_of_factor(k).text, d + 1);
-    return RT_OK;
+    return rt_need_same_nesting(context, y, rt_numbered("input", model).text, x,
+                                rt_numbered("input", k).text, x->rank - 1);
 }
 
 RT_INLINE rt_int factor_length(const rt_factor *factor, rt_int row)
@@ -129,9 +112,7 @@ static rt_status count_tuples(rt_context *context, rt_cartesian *product)
 rt_status rt_plan_cartesian(rt_context *context, const rt_tensor *const *inputs, int count,
                             rt_type type, rt_cartesian *product, rt_builder *out)
 {
-    int model = 0;
-    for (int k = 1; k < count; k++)
-        model = inputs[k]->rank > inputs[model]->rank ? k : model;
+    int model = rt_deepest(inputs, count);
     int rank = inputs[model]->rank;
 
     rt_factor *factors;

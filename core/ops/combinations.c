@@ -1,5 +1,6 @@
 #include "core/ops/combinations.h"
 
+#include "core/tensor/checks.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
 
@@ -89,8 +90,7 @@ static rt_status combinations_measure(rt_context *context, const rt_tensor *x, r
 rt_status rt_combinations(rt_context *context, const rt_tensor *x, rt_int n, rt_builder *out)
 {
     RT_TRY(rt_need_list(context, x, "x"));
-    if (n < 0)
-        return rt_fail(context, "n must not be negative, but is %lld", n);
+    RT_TRY(rt_need_at_least(context, n, "n", 0));
     int last = x->rank - 1;
     bool ragged = x->dims[last].splits;
     rt_int tuples;

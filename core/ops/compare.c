@@ -2,6 +2,7 @@
 
 #include "core/ops/spread.h"
 #include "core/ops/zip.h"
+#include "core/tensor/comparable.h"
 
 #include <math.h>
 
@@ -101,13 +102,13 @@ static rt_status compare_text(rt_context *context, const rt_zip *zip, rt_builder
     return RT_OK;
 }
 
-/* Whether `type` holds the numbers of x. A plain real may round to it, short of infinity. */
+/* Whether `type` holds the numbers of x. A plain float may round to it. */
 static bool compare_fits(const rt_tensor *x, rt_type type)
 {
     if (rt_is_int(type))
         return true;
     if (rt_is_float(x->type))
-        return x->type <= type || fabs(rt_float_at(x, 0)) <= 0x1.fffffep127;
+        return x->type <= type || rt_rounds_to_float32(x);
     if (x->rank)
         return x->type <= (type == RT_FLOAT32 ? RT_INT16 : RT_INT32);
     return fabs(rt_float_at(x, 0)) < (type == RT_FLOAT32 ? 0x1p24 : RT_MAX_WHOLE);
@@ -121,9 +122,7 @@ rt_status rt_compare(rt_context *context, const rt_tensor *a, rt_string op, cons
     RT_TRY(compare_parse(context, op, &zip.variant));
     RT_TRY(rt_zip_align(context, &zip));
     if (a->type == RT_TEXT || b->type == RT_TEXT) {
-        if (a->type != b->type && a->type != RT_EMPTY && b->type != RT_EMPTY)
-            return rt_fail(context, "a is %s and b is %s; ragged(x, type) converts either",
-                           rt_type_name(a->type), rt_type_name(b->type));
+        RT_TRY(rt_need_comparable(context, a, "a", &b, "b"));
         return compare_text(context, &zip, out);
     }
 

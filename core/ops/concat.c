@@ -1,6 +1,6 @@
 #include "core/ops/concat.h"
 
-#include "core/formats/number.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
@@ -38,28 +38,11 @@ static rt_status concat_write_splits(rt_context *context, const concat_job *job,
     return RT_OK;
 }
 
-/* "argument 2", for messages. */
-typedef struct concat_name {
-    char text[sizeof "argument " + RT_NUMBER_ROOM];
-} concat_name;
-
-static concat_name concat_name_of(int part)
-{
-    concat_name name = {"argument "};
-    char *digits = name.text + strlen(name.text);
-    digits[rt_print_int(part + 1, digits)] = 0;
-    return name;
-}
-
 /* Gives every part the same rank, and finds the axis in it. */
 static rt_status concat_align(rt_context *context, const rt_tensor *const *tensors, rt_int axis,
                               concat_job *job)
 {
-    int model = 0;
-    for (int p = 1; p < job->count; p++)
-        if (tensors[p]->rank > tensors[model]->rank)
-            model = p;
-    const rt_tensor *deepest = tensors[model];
+    const rt_tensor *deepest = tensors[rt_deepest(tensors, job->count)];
     rt_tensor room;
     RT_TRY(rt_resolve_axis(context, &deepest, axis, &room, &job->dimension));
 
@@ -77,7 +60,7 @@ static rt_status concat_align(rt_context *context, const rt_tensor *const *tenso
     }
     for (int p = 1; p < job->count && job->dimension; p++)
         RT_TRY(rt_need_same_nesting(context, job->parts[0], "argument 1", job->parts[p],
-                                    concat_name_of(p).text, job->dimension));
+                                    rt_numbered("argument", p).text, job->dimension));
     return RT_OK;
 }
 
@@ -94,7 +77,7 @@ rt_status rt_concat(rt_context *context, const rt_tensor *const *tensors, int co
     for (int p = 0; p < count; p++) {
         const rt_dim *dim = &job.parts[p]->dims[job.dimension];
         if (rt_is_float(type) && job.parts[p]->type != type)
-            RT_TRY(rt_check_exact(context, job.parts[p], concat_name_of(p).text, type));
+            RT_TRY(rt_check_exact(context, job.parts[p], rt_numbered("argument", p).text, type));
         ragged |= dim->splits != NULL;
         size += dim->size;
         items += dim->items;
@@ -109,49 +92,4 @@ rt_status rt_concat(rt_context *context, const rt_tensor *const *tensors, int co
                          &job};
     RT_TRY(rt_copy_items(context, &plan, out));
     return ragged ? concat_write_splits(context, &job, out->splits[job.dimension]) : RT_OK;
-}
-
-static rt_status flatten_dimension(rt_context *context, const rt_tensor *x, int dimension,
-                                   rt_builder *out)
-{
-    const rt_dim *outer = &x->dims[dimension], *inner = outer + 1;
-    if (!outer->splits && !inner->splits) {
-        rt_add_uniform(out, rt_size_product(outer->size, inner->size));
-        return RT_OK;
-    }
-    rt_int lists = rt_items(x, dimension);
-    if (lists == 1 || !inner->items) {
-        rt_add_uniform(out, inner->items);
-        return RT_OK;
-    }
-    int32_t *splits;
-    RT_ALLOC(context, splits, lists + 1);
-    for (rt_int list = 0; list <= lists; list++) {
-        splits[list] = (int32_t)rt_split(inner, rt_split(outer, list));
-        RT_TRY(rt_poll(context, 1));
-    }
-    rt_add_splits(out, splits);
-    return RT_OK;
-}
-
-rt_status rt_flatten(rt_context *context, const rt_tensor *x, rt_int axis, rt_builder *out)
-{
-    rt_start(out, x->type);
-    rt_borrow_values(out, x);
-    if (axis == RT_AXIS_ALL) {
-        rt_add_uniform(out, x->count);
-        return RT_OK;
-    }
-    rt_tensor deepened;
-    int dimension;
-    if (axis >= 0 && axis < RT_MAX_RANK - 1)
-        x = rt_deepen(x, axis + 2, &deepened);
-    RT_TRY(rt_resolve_axis(context, &x, axis, &deepened, &dimension));
-    if (dimension == x->rank - 1)
-        return rt_fail(context, "axis %lld is the last of x, so there is none to merge it with",
-                       axis);
-    rt_add_dims(out, x, 0, dimension);
-    RT_TRY(flatten_dimension(context, x, dimension, out));
-    rt_add_dims(out, x, dimension + 2, x->rank);
-    return RT_OK;
 }

@@ -7,6 +7,7 @@
 #include "core/simd/dispatch.h"
 #include "core/simd/marks.h"
 #include "core/simd/scan.h"
+#include "core/tensor/blocks.h"
 #include "core/tensor/parallel.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
@@ -53,9 +54,7 @@ bool rt_counts_in_table(const rt_count_plan *plan)
 static void put_coords(const entry_writer *writer, int axis, rt_type from, const void *coords,
                        int count)
 {
-    rt_type type = rt_coord_type(writer->job->plan->shape[axis]);
-    rt_convert(type, (char *)writer->job->out->coords[axis] + writer->written * rt_width(type),
-               from, coords, count);
+    rt_store_coords(writer->job->out, axis, writer->written, count, from, coords);
 }
 
 /* Turns rising items of a dimension into their places in their lists, and then into those lists. */
@@ -98,12 +97,10 @@ static rt_status put_entries(entry_writer *writer, const entry_block *block)
 {
     const count_job *job = writer->job;
     if (job->out) {
-        rt_type type = job->out->tensor.type;
-        char *to = (char *)job->out->values + writer->written * rt_width(type);
         if (job->plan->binary)
-            memset(to, 1, (size_t)block->count);
+            memset((int8_t *)job->out->values + writer->written, 1, (size_t)block->count);
         else
-            rt_convert(type, to, block->sum_type, block->sums, block->count);
+            rt_store(job->out, writer->written, block->count, block->sum_type, block->sums);
         put_coords(writer, job->plan->rank - 1, block->bin_type, block->bins, block->count);
         put_outer_coords(writer, block->lists, block->count);
     }

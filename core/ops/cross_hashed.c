@@ -6,6 +6,7 @@
 #include "core/ops/cross.h"
 #include "core/ops/fingerprint.h"
 #include "core/simd/dispatch.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/parallel.h"
 #include "core/tensor/types.h"
 
@@ -138,8 +139,7 @@ static rt_status hash_few_tuples(rt_context *context, const rt_tensor *const *in
 rt_status rt_cross_hashed(rt_context *context, const rt_tensor *const *inputs, int count,
                           rt_int buckets, uint64_t key, rt_builder *out)
 {
-    if (buckets < 0)
-        return rt_fail(context, "num_buckets must be 0 or more, but is %lld", buckets);
+    RT_TRY(rt_need_at_least(context, buckets, "num_buckets", 0));
     if (!buckets)
         buckets = LLONG_MAX;
 

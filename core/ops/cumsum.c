@@ -1,5 +1,6 @@
 #include "core/ops/cumsum.h"
 
+#include "core/tensor/checks.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
@@ -41,8 +42,7 @@ static rt_status cumsum_of_ints(rt_context *context, const rt_tensor *x, rt_buil
         RT_TRY(cumsum_mark(context, &x->dims[x->rank - 1], &list, first, count, keep));
         rt_int done = RT_FOR_INT_TYPE(x->type, cumsum_ints, x, first, count, keep, total, totals);
         if (done < count)
-            return rt_fail(context, "result%s does not fit in a 64-bit integer",
-                           rt_path_of(x, x->rank, first + done).text);
+            return rt_fail_overflow(context, x, x->rank, first + done);
         RT_TRY(rt_put_ints(context, out, first, totals, count));
     }
     return RT_OK;

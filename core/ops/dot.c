@@ -2,7 +2,9 @@
 
 #include "core/ops/turns.h"
 #include "core/ops/zip.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/shape.h"
+#include "core/tensor/splits.h"
 #include "core/tensor/types.h"
 
 #define DOT_LANES 8 /* float lists of one length that are added side by side */
@@ -61,8 +63,7 @@ static rt_status dot_exactly(const dot_job *job, rt_int list, rt_int *total)
     *total = (rt_int)((uint64_t)digits[1] << 32 | (uint64_t)digits[0]);
     rt_int sign = *total < 0 ? -1 : 0;
     if (digits[3] != sign || digits[2] != (sign & UINT32_MAX))
-        return rt_fail(job->context, "result%s does not fit in a 64-bit integer",
-                       rt_path_of(job->lists, job->lists->rank - 1, list).text);
+        return rt_fail_overflow(job->context, job->lists, job->lists->rank - 1, list);
     return RT_OK;
 }
 
@@ -162,15 +163,13 @@ static rt_status dot_check_shared(const dot_job *job, const char *lists_name,
                                   const char *other_name)
 {
     int depth = job->lists->rank - 1;
-    rt_int lists = rt_items(job->lists, depth);
-    for (rt_int list = 0; list < (job->dim->splits ? lists : rt_min(lists, 1)); list++) {
-        if (rt_length(job->dim, list) != job->other->count)
-            return rt_fail(job->context, "%s%s has length %lld, but %s has length %lld", lists_name,
-                           rt_path_of(job->lists, depth, list).text, rt_length(job->dim, list),
-                           other_name, job->other->count);
-        RT_TRY(rt_poll(job->context, 1));
-    }
-    return RT_OK;
+    rt_int list;
+    RT_TRY(rt_find_other_length(job->context, job->lists, depth, job->other->count, &list));
+    if (list < 0)
+        return RT_OK;
+    return rt_fail(job->context, "%s%s has length %lld, but %s has length %lld", lists_name,
+                   rt_path_of(job->lists, depth, list).text, rt_length(job->dim, list), other_name,
+                   job->other->count);
 }
 
 static rt_status dot_align(dot_job *job, const rt_tensor *a, const rt_tensor *b)

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "core/simd/dispatch.h"
-#include "core/simd/scan.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/parallel.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
@@ -261,22 +261,19 @@ RT_VECTORISED(rt_status, pool_bags,
 
 static rt_status check_bag_ids(rt_context *context, const rt_tensor *ids, rt_int rows)
 {
-    rt_bounds bounds;
-    RT_TRY(rt_bounds_of(context, ids, &bounds));
-    for (rt_int i = 0; bounds.lowest < 0 || bounds.highest >= rows; i++) {
-        rt_int id = rt_int_at(ids, i);
-        if (id < 0 || id >= rows)
-            return rt_fail(context, "ids%s = %lld is outside the table, which has %lld row%s",
-                           rt_path_of(ids, ids->rank, i).text, id, rows, rows == 1 ? "" : "s");
-        RT_TRY(rt_poll(context, 1));
-    }
-    return RT_OK;
+    rt_int i;
+    RT_TRY(rt_find_outside(context, ids, 0, rows - 1, &i));
+    if (i < 0)
+        return RT_OK;
+    return rt_fail(context, "ids%s = %lld is outside the table, which has %lld row%s",
+                   rt_path_of(ids, ids->rank, i).text, rt_int_at(ids, i), rows,
+                   rows == 1 ? "" : "s");
 }
 
 rt_status rt_embedding_bag(rt_context *context, const rt_tensor *table, const rt_tensor *ids,
                            const rt_tensor *weights, rt_combiner combiner, rt_builder *out)
 {
-    rt_tensor table_room, ids_room, weights_room;
+    rt_tensor table_room, deeper;
     rt_int shape[2];
     table = rt_deepen(table, 2, &table_room);
     RT_TRY(rt_need_numbers(context, table, "table"));
@@ -286,12 +283,8 @@ rt_status rt_embedding_bag(rt_context *context, const rt_tensor *table, const rt
     RT_TRY(rt_need_list(context, ids, "ids"));
     RT_TRY(rt_need_ints(context, &ids, "ids"));
     if (weights) {
-        ids = rt_deepen(ids, weights->rank, &ids_room);
-        weights = rt_deepen(weights, ids->rank, &weights_room);
         RT_TRY(rt_need_numbers(context, weights, "weights"));
-        if (weights->rank != ids->rank)
-            return rt_fail(context, "weights has rank %d, but ids has rank %d", weights->rank,
-                           ids->rank);
+        RT_TRY(rt_need_same_rank(context, &weights, "weights", &ids, "ids", &deeper));
         RT_TRY(rt_need_same_nesting(context, ids, "ids", weights, "weights", ids->rank));
     }
     RT_TRY(check_bag_ids(context, ids, shape[0]));

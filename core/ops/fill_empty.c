@@ -1,8 +1,8 @@
 #include "core/ops/fill_empty.h"
 
-#include "core/ops/partition.h"
 #include "core/ops/progression.h"
 #include "core/simd/dispatch.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"

@@ -138,16 +138,17 @@ RT_INLINE void fold_in_turns(rt_fold_kind kind, rt_type type, const rt_tensor *x
     FOLD_FOR_KIND(kind, fold_in_turns, TYPE, x, splits, lists, *cells)
 
 RT_INLINE void fold_freely_loop(rt_fold_kind kind, rt_type type, const rt_tensor *x,
-                                const int32_t *splits, rt_int lists,
-                                const fold_cells *cells){RT_EACH_NUMBER_TYPE(
-    FOLD_IN_WINDOWS_OF)} RT_VECTORISED_VOID(fold_freely,
-                                            (rt_fold_kind kind, rt_type type, const rt_tensor *x,
-                                             const int32_t *splits, rt_int lists,
-                                             const fold_cells *cells),
-                                            (kind, type, x, splits, lists, cells))
+                                const int32_t *splits, rt_int lists, const fold_cells *cells)
+{
+    RT_EACH_NUMBER_TYPE(FOLD_IN_WINDOWS_OF);
+}
+RT_VECTORISED_VOID(fold_freely,
+                   (rt_fold_kind kind, rt_type type, const rt_tensor *x, const int32_t *splits,
+                    rt_int lists, const fold_cells *cells),
+                   (kind, type, x, splits, lists, cells))
 
-    static void fold_in_order(rt_fold_kind kind, rt_type type, const rt_tensor *x,
-                              const int32_t *splits, rt_int lists, const fold_cells *cells)
+static void fold_in_order(rt_fold_kind kind, rt_type type, const rt_tensor *x,
+                          const int32_t *splits, rt_int lists, const fold_cells *cells)
 {
     RT_EACH_NUMBER_TYPE(FOLD_IN_TURNS_OF)
 }

@@ -1,6 +1,9 @@
 #include "core/ops/from_sparse.h"
 
+#include "core/tensor/blocks.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/shape.h"
+#include "core/tensor/splits.h"
 #include "core/tensor/types.h"
 
 /* One dimension of the result, as the entries go by in order. */
@@ -9,14 +12,6 @@ typedef struct unsparse_level {
     rt_int items;
     int32_t *splits; /* NULL while measuring. Lists without an entry are left 0 */
 } unsparse_level;
-
-static const rt_int *unsparse_coords(const rt_tensor *x, int d, rt_int first, rt_int count,
-                                     rt_int *block)
-{
-    rt_tensor column;
-    rt_view_numbers(&column, rt_coord_type(x->dims[d].size), x->dims[d].coords, x->count);
-    return rt_load(&column, first, count, RT_INT64, block);
-}
 
 /* Turns each entry's list into its item of that list. */
 static void unsparse_descend(unsparse_level *state, const rt_int *lists, const rt_int *coords,
@@ -57,10 +52,10 @@ static rt_status unsparse_pass(rt_context *context, const rt_tensor *x, int dept
 {
     for (rt_int first = 0; first < x->count; first += RT_BLOCK) {
         rt_int items[RT_BLOCK], block[RT_BLOCK], count = rt_min(x->count - first, RT_BLOCK);
-        const rt_int *lists = x->rank > 1 ? unsparse_coords(x, 0, first, count, items)
+        const rt_int *lists = x->rank > 1 ? rt_load_coords(x, 0, first, count, RT_INT64, items)
                                           : memset(items, 0, (size_t)count * sizeof *items);
         for (int d = x->rank > 1; d < depth; d++, lists = items) {
-            const rt_int *coords = unsparse_coords(x, d, first, count, block);
+            const rt_int *coords = rt_load_coords(x, d, first, count, RT_INT64, block);
             rt_int done = count;
             if (d + 1 < x->rank)
                 unsparse_descend(&levels[d], lists, coords, count, items);
@@ -75,23 +70,9 @@ static rt_status unsparse_pass(rt_context *context, const rt_tensor *x, int dept
     return RT_OK;
 }
 
-/* A list without an entry ends where the one before it does. */
-static rt_status unsparse_close(rt_context *context, int32_t *splits, rt_int lists)
-{
-    int32_t end = 0;
-    for (rt_int first = 0; first < lists; first += RT_POLL_INTERVAL) {
-        rt_int last = rt_min(lists, first + RT_POLL_INTERVAL);
-        for (rt_int i = first + 1; i <= last; i++)
-            splits[i] = end = splits[i] > end ? splits[i] : end;
-        RT_TRY(rt_poll(context, last - first));
-    }
-    return RT_OK;
-}
-
 rt_status rt_from_sparse(rt_context *context, const rt_tensor *x, rt_builder *out)
 {
-    if (!x->sparse)
-        return rt_fail(context, "sparse must be a sparse tensor, as ragged_to_sparse makes");
+    RT_TRY(rt_need_sparse(context, x, "sparse"));
     unsparse_level levels[RT_MAX_RANK] = {0};
     int last = x->rank - 1, top = last > 0; /* the first dimension that entries size */
     rt_start(out, x->type);
@@ -114,6 +95,6 @@ rt_status rt_from_sparse(rt_context *context, const rt_tensor *x, rt_builder *ou
     }
     RT_TRY(unsparse_pass(context, x, x->rank, levels));
     for (int d = top; d <= last; d++)
-        RT_TRY(unsparse_close(context, out->splits[d], rt_items(&out->tensor, d)));
+        RT_TRY(rt_close_empty_lists(context, out->splits[d], rt_items(&out->tensor, d)));
     return RT_OK;
 }

@@ -1,11 +1,11 @@
 #include "core/ops/from_tensor.h"
 
 #include "core/ops/alike.h"
+#include "core/tensor/comparable.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
-#include <float.h>
 #include <math.h>
 
 typedef struct unpad_job {
@@ -114,7 +114,7 @@ static rt_status unpad_select(rt_copier *copier, const void *data)
 rt_status rt_from_tensor(rt_context *context, const rt_tensor *x, const rt_tensor *padding,
                          rt_builder *out)
 {
-    rt_tensor deeper, rounded;
+    rt_tensor deeper;
     RT_TRY(rt_need_list(context, x, "x"));
     x = rt_deepen(x, padding->rank + 1, &deeper);
     if (padding->rank >= x->rank)
@@ -122,17 +122,12 @@ rt_status rt_from_tensor(rt_context *context, const rt_tensor *x, const rt_tenso
                        padding->rank, x->rank - 1);
     if (!padding->count)
         return rt_fail(context, "padding has no values");
-    if (x->type != RT_EMPTY)
-        RT_TRY((x->type == RT_TEXT ? rt_need_text : rt_need_numbers)(context, padding, "padding"));
+    RT_TRY(rt_need_comparable(context, x, "x", &padding, "padding"));
     if (!x->count) {
         rt_borrow(out, x);
         return RT_OK;
     }
-    if (padding->plain && padding->type == RT_FLOAT64 && x->type == RT_FLOAT32 &&
-        fabs(rt_float_at(padding, 0)) <= FLT_MAX) {
-        RT_TRY(rt_cast(context, padding, RT_FLOAT32, &rounded));
-        padding = &rounded;
-    }
+
     unpad_job job = {x, padding, x->rank - 1 - padding->rank};
     RT_ALLOC(context, job.splits, rt_items(x, job.dimension) + 1);
     RT_TRY(unpad_measure(context, &job));

@@ -3,6 +3,7 @@
 #include "core/simd/dispatch.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
+#include "core/tensor/splits.h"
 #include "core/tensor/types.h"
 
 typedef struct gather_nd_job {
@@ -105,15 +106,14 @@ static rt_status gather_nd_width(rt_context *context, const rt_tensor *indices, 
 {
     int d = indices->rank - 1;
     const rt_dim *dim = &indices->dims[d];
-    *width = dim->splits ? rt_even_length(dim->splits, rt_items(indices, d)) : dim->size;
-    for (rt_int i = 1; *width < 0; i++) {
-        if (rt_length(dim, i) != rt_length(dim, 0))
-            return rt_fail(context, "indices%s has %lld coordinates, but indices%s has %lld",
-                           rt_path_of(indices, d, i).text, rt_length(dim, i),
-                           rt_path_of(indices, d, 0).text, rt_length(dim, 0));
-        RT_TRY(rt_poll(context, 1));
-    }
-    return RT_OK;
+    *width = rt_common_length(indices, d);
+    if (*width >= 0)
+        return RT_OK;
+    rt_int i;
+    RT_TRY(rt_find_other_length(context, indices, d, rt_length(dim, 0), &i));
+    return rt_fail(context, "indices%s has %lld coordinates, but indices%s has %lld",
+                   rt_path_of(indices, d, i).text, rt_length(dim, i),
+                   rt_path_of(indices, d, 0).text, rt_length(dim, 0));
 }
 
 rt_status rt_gather_nd(rt_context *context, const rt_tensor *params, const rt_tensor *indices,

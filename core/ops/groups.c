@@ -1,5 +1,7 @@
 #include "core/ops/groups.h"
 
+#include "core/tensor/splits.h"
+
 /* Notes in splits[1...] the longest of the lists that fall on each list of the result. */
 static rt_status overlay_lengths(rt_context *context, const rt_groups *groups, int dimension,
                                  int32_t *splits)
@@ -46,10 +48,7 @@ static rt_status overlay_dimension(rt_context *context, const rt_groups *groups,
     RT_ALLOC(context, splits, lists + 1);
     RT_TRY(rt_zero(context, splits, (lists + 1) * (rt_int)sizeof *splits));
     RT_TRY(overlay_lengths(context, groups, dimension, splits));
-    for (rt_int list = 0; list < lists; list++) {
-        splits[list + 1] += splits[list];
-        RT_TRY(rt_poll(context, 1));
-    }
+    RT_TRY(rt_add_up_lengths(context, splits, lists));
     rt_add_splits(out, splits);
     return RT_OK;
 }

@@ -3,6 +3,8 @@
 #include "core/formats/number.h"
 #include "core/ops/buckets.h"
 #include "core/ops/fingerprint.h"
+#include "core/tensor/blocks.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/parallel.h"
 #include "core/tensor/types.h"
 
@@ -41,7 +43,7 @@ static rt_status hash_value_range(rt_context *context, const void *task, rt_int 
         if (job->buckets.count)
             rt_write_buckets(job->buckets, hashes, count, job->out, first);
         else
-            memcpy((rt_int *)job->out->values + first, hashes, (size_t)count * sizeof *hashes);
+            rt_store(job->out, first, count, RT_INT64, hashes);
         RT_TRY(rt_poll(context, 4 * count));
     }
     return RT_OK;
@@ -62,8 +64,7 @@ static rt_status hash_each_value(rt_context *context, const rt_tensor *x, rt_buc
 
 rt_status rt_hash_values(rt_context *context, const rt_tensor *x, rt_int buckets, rt_builder *out)
 {
-    if (buckets < 1)
-        return rt_fail(context, "buckets must be 1 or more, but is %lld", buckets);
+    RT_TRY(rt_need_at_least(context, buckets, "buckets", 1));
     return hash_each_value(context, x, rt_buckets_of(buckets), rt_int_type(buckets - 1), out);
 }
 

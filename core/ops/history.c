@@ -1,5 +1,6 @@
 #include "core/ops/history.h"
 
+#include "core/tensor/checks.h"
 #include "core/tensor/types.h"
 
 #define WINDOW_ADVICE "use OVER (PARTITION BY ... ORDER BY time)"
@@ -27,8 +28,7 @@ static rt_status start_instant(rt_context *context, rt_arena *arena, rt_history 
 rt_status rt_history_push(rt_context *context, rt_arena *arena, rt_history *history,
                           const rt_tensor *value, const rt_value *time, rt_int length)
 {
-    if (length < 0)
-        return rt_fail(context, "n must not be negative, but is %lld", length);
+    RT_TRY(rt_need_at_least(context, length, "n", 0));
     if (history->time.kind != RT_NULL && length != history->length)
         return rt_fail(context, "n must be the same in every row, but is %lld after %lld", length,
                        history->length);

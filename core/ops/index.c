@@ -6,6 +6,7 @@
 #include "core/ops/fingerprint.h"
 #include "core/simd/dispatch.h"
 #include "core/simd/scan.h"
+#include "core/tensor/comparable.h"
 #include "core/tensor/types.h"
 
 #define SPELT_BYTES 15           /* text of up to this size is its own code */
@@ -313,12 +314,6 @@ static rt_status find_alike(rt_context *context, const rt_index *index, const rt
     return RT_OK;
 }
 
-bool rt_exact_double(const rt_tensor *x, rt_int i, double *value)
-{
-    *value = rt_float_at(x, i);
-    return rt_is_float(x->type) || rt_compare_int_real(rt_int_at(x, i), *value) == 0;
-}
-
 /* Ints among floats, or floats among ints. */
 static rt_status find_converted(rt_context *context, const rt_index *index, const rt_tensor *keys,
                                 const rt_tensor *x, rt_int first, int count, int32_t *found)
@@ -359,23 +354,5 @@ rt_status rt_index_has(rt_context *context, const rt_index *index, const rt_tens
     RT_TRY(rt_index_find(context, index, keys, x, first, count, found));
     for (int i = 0; i < count; i++)
         flags[i] = (int8_t)(found[i] >= 0);
-    return RT_OK;
-}
-
-rt_status rt_need_comparable(rt_context *context, const rt_tensor *list, const char *list_name,
-                             const rt_tensor **value, const char *value_name)
-{
-    rt_type type = (*value)->type;
-    if (type != RT_EMPTY && list->type != RT_EMPTY && (type == RT_TEXT) != (list->type == RT_TEXT))
-        return rt_fail(context,
-                       "%s is %s and %s is %s, but text is never compared with numbers; "
-                       "convert one with ragged(x, type)",
-                       list_name, rt_type_name(list->type), value_name, rt_type_name(type));
-    if ((*value)->plain && type == RT_FLOAT64 && list->type == RT_FLOAT32) {
-        rt_tensor *rounded;
-        RT_ALLOC(context, rounded, 1);
-        RT_TRY(rt_cast(context, *value, RT_FLOAT32, rounded));
-        *value = rounded;
-    }
     return RT_OK;
 }

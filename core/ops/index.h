@@ -50,23 +50,4 @@ rt_status rt_index_find(rt_context *context, const rt_index *index, const rt_ten
 rt_status rt_index_has(rt_context *context, const rt_index *index, const rt_tensor *keys,
                        const rt_tensor *x, rt_int first, int count, int8_t *flags);
 
-/* Fails if one holds text and the other numbers. Repoints *value if it is a plain SQL float, which
- * takes the type of a float32 `list`. */
-rt_status rt_need_comparable(rt_context *context, const rt_tensor *list, const char *list_name,
-                             const rt_tensor **value, const char *value_name);
-
-/* Number i of x as an int, or as a double. False if that would change it. */
-static inline bool rt_exact_int(const rt_tensor *x, rt_int i, rt_int *value)
-{
-    if (rt_is_int(x->type)) {
-        *value = rt_int_at(x, i);
-        return true;
-    }
-    double real = rt_float_at(x, i);
-    *value = real >= -0x1p63 && real < 0x1p63 ? (rt_int)real : 0;
-    return (double)*value == real;
-}
-
-bool rt_exact_double(const rt_tensor *x, rt_int i, double *value);
-
 #endif

@@ -1,6 +1,7 @@
 #include "core/ops/join.h"
 
 #include "core/simd/dispatch.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
@@ -153,8 +154,7 @@ rt_status rt_ngrams(rt_context *context, const rt_tensor *x, rt_int n, rt_int ma
                     rt_string separator, rt_builder *out)
 {
     RT_TRY(need_lists_of_text(context, x));
-    if (n < 1)
-        return rt_fail(context, "n must be 1 or more, but is %lld", n);
+    RT_TRY(rt_need_at_least(context, n, "n", 1));
     if (max_n < n)
         return rt_fail(context, "max_n must be at least n, which is %lld, but is %lld", n, max_n);
 

@@ -2,6 +2,7 @@
 
 #include "core/ops/sort.h"
 #include "core/simd/scan.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/parallel.h"
 #include "core/tensor/shape.h"
@@ -113,8 +114,8 @@ rt_status rt_order_lists(rt_context *context, rt_order_op op, const rt_tensor *x
                          rt_int limit, rt_builder *out)
 {
     RT_TRY(rt_need_list(context, x, "x"));
-    if (limit < 0 && limit != RT_UNSET)
-        return rt_fail(context, "limit must not be negative, but is %lld", limit);
+    if (limit != RT_UNSET)
+        RT_TRY(rt_need_at_least(context, limit, "limit", 0));
     int last = x->rank - 1;
     rt_int lists = rt_items(x, last), longest = last ? rt_longest(x, last) : x->count;
     bool limited = limit != RT_UNSET && limit < longest;

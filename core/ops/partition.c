@@ -2,31 +2,12 @@
 
 #include "core/ops/progression.h"
 #include "core/simd/scan.h"
+#include "core/tensor/blocks.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
+#include "core/tensor/splits.h"
 #include "core/tensor/types.h"
-
-rt_status rt_need_int_list(rt_context *context, const rt_tensor **x, const char *name)
-{
-    if ((*x)->rank != 1)
-        return rt_fail(context, "%s must be a flat list, but has rank %d", name, (*x)->rank);
-    return rt_need_ints(context, x, name);
-}
-
-rt_status rt_need_below(rt_context *context, const rt_tensor *x, const char *name, rt_int size,
-                        const char *unit)
-{
-    for (rt_int first = 0; first < x->count; first += RT_POLL_INTERVAL) {
-        rt_int count = rt_min(x->count - first, RT_POLL_INTERVAL);
-        rt_bounds bounds = rt_int_bounds(x->type, rt_values_from(x, first), count);
-        for (rt_int i = first; bounds.lowest < 0 || bounds.highest >= size; i++)
-            if (rt_int_at(x, i) < 0 || rt_int_at(x, i) >= size)
-                return rt_fail(context, "%s%s = %lld is outside the %lld %s", name,
-                               rt_path_of(x, x->rank, i).text, rt_int_at(x, i), size, unit);
-        RT_TRY(rt_poll(context, count));
-    }
-    return RT_OK;
-}
 
 /* Copies the items of `values`, in order or by `positions`, and leaves out->splits[1] to write. */
 static rt_status partition_reserve(rt_context *context, const rt_tensor *values,
@@ -74,18 +55,12 @@ rt_status rt_from_row_lengths(rt_context *context, const rt_tensor *values,
     RT_TRY(rt_need_list(context, values, "values"));
     RT_TRY(rt_need_int_list(context, &lengths, "lengths"));
     RT_TRY(partition_reserve(context, values, NULL, lengths->count, out));
-    rt_int total = 0;
-    for (rt_int first = 0; first < lengths->count; first += RT_BLOCK) {
-        rt_int block[RT_BLOCK], count = rt_min(lengths->count - first, RT_BLOCK);
-        const rt_int *sizes = rt_load(lengths, first, count, RT_INT64, block);
-        for (rt_int i = 0; i < count; i++) {
-            if (sizes[i] < 0)
-                return rt_fail(context, "lengths[%lld] = %lld is negative", first + i, sizes[i]);
-            total = rt_size_sum(total, sizes[i]);
-            out->splits[1][first + i + 1] = (int32_t)total;
-        }
-        RT_TRY(rt_poll(context, count));
-    }
+    rt_int negative, total;
+    RT_TRY(rt_find_outside(context, lengths, 0, LLONG_MAX, &negative));
+    if (negative >= 0)
+        return rt_fail(context, "lengths[%lld] = %lld is negative", negative,
+                       rt_int_at(lengths, negative));
+    RT_TRY(rt_splits_of_lengths(context, lengths, out->splits[1], &total));
     if (total != values->dims[0].size)
         return rt_fail(context, "lengths add up to %s%lld, but values has %lld items",
                        total == LLONG_MAX ? "at least " : "", total, values->dims[0].size);
@@ -107,7 +82,6 @@ static rt_status rowids_are_sorted(rt_context *context, const rt_tensor *rowids,
     return RT_OK;
 }
 
-/* Row r's number of ids goes to splits[r + 1], and is then added to those before it. */
 static rt_status rowids_to_splits(rt_context *context, const rt_tensor *rowids, bool sorted,
                                   rt_int rows, int32_t *splits)
 {
@@ -121,15 +95,8 @@ static rt_status rowids_to_splits(rt_context *context, const rt_tensor *rowids, 
             splits[ids[i] + 1] = sorted ? (int32_t)(first + i + 1) : splits[ids[i] + 1] + 1;
         RT_TRY(rt_poll(context, count));
     }
-    rt_int end = 0;
-    for (rt_int first = 1; first <= rows; first += RT_POLL_INTERVAL) {
-        for (rt_int i = first; i <= rt_min(rows, first + RT_POLL_INTERVAL - 1); i++) {
-            end = sorted ? rt_max(end, splits[i]) : end + splits[i];
-            splits[i] = (int32_t)end;
-        }
-        RT_TRY(rt_poll(context, rt_min(rows, RT_POLL_INTERVAL)));
-    }
-    return RT_OK;
+    return sorted ? rt_close_empty_lists(context, splits, rows)
+                  : rt_add_up_lengths(context, splits, rows);
 }
 
 /* A counting sort. It moves each row's start along, so `splits` ends up one row ahead. */
@@ -152,8 +119,7 @@ static rt_status rowids_row_count(rt_context *context, const rt_tensor *rowids,
 {
     if (nrows) {
         RT_TRY(rt_need_int(context, nrows, "nrows", rows));
-        if (*rows < 0)
-            return rt_fail(context, "nrows must not be negative, but is %lld", *rows);
+        RT_TRY(rt_need_at_least(context, *rows, "nrows", 0));
     } else {
         rt_bounds bounds;
         RT_TRY(rt_bounds_of(context, rowids, &bounds));
@@ -210,8 +176,7 @@ static rt_status partition_write(rt_context *context, const rt_dim *dim, rt_part
     int32_t lengths[RT_BLOCK];
     for (rt_int i = 0; i < count; i++)
         lengths[i] = (int32_t)rt_length(dim, first + i);
-    rt_type type = out->tensor.type;
-    rt_convert(type, (char *)out->values + first * rt_width(type), RT_INT32, lengths, count);
+    rt_store(out, first, count, RT_INT32, lengths);
     return rt_poll(context, count);
 }
 

@@ -19,12 +19,4 @@ typedef enum { RT_ROW_SPLITS, RT_ROW_LENGTHS, RT_VALUE_ROWIDS } rt_partition_kin
 rt_status rt_partition_of(rt_context *context, const rt_tensor *x, rt_int axis,
                           rt_partition_kind kind, rt_builder *out);
 
-/* Fails, naming the argument, unless *x is a flat list of integers. As rt_need_ints otherwise. */
-rt_status rt_need_int_list(rt_context *context, const rt_tensor **x, const char *name);
-
-/* Fails, naming the argument and the place, unless every int of x is in [0, size). `unit` says what
- * there are `size` of. */
-rt_status rt_need_below(rt_context *context, const rt_tensor *x, const char *name, rt_int size,
-                        const char *unit);
-
 #endif

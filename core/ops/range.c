@@ -1,6 +1,7 @@
 #include "core/ops/range.h"
 
 #include "core/ops/progression.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
@@ -131,22 +132,17 @@ static rt_status range_pass(rt_context *context, range_job *job, rt_builder *out
 static rt_status range_agree(rt_context *context, range_job *job)
 {
     static const char *const names[] = {"start", "limit", "delta"};
-    int deepest = 0;
-    for (int i = 0; i < RANGE_PARTS; i++) {
+    for (int i = 0; i < RANGE_PARTS; i++)
         RT_TRY(rt_need_numbers(context, job->parts[i], names[i]));
-        if (job->parts[i]->rank > job->parts[deepest]->rank)
-            deepest = i;
-    }
+    int deepest = rt_deepest(job->parts, RANGE_PARTS);
     job->nesting = job->parts[deepest];
     RT_TRY(rt_common_type(context, job->parts, RANGE_PARTS, &job->type));
     for (int i = 0; i < RANGE_PARTS; i++) {
         rt_tensor deeper;
-        const rt_tensor *part = rt_deepen(job->parts[i], job->nesting->rank, &deeper);
+        const rt_tensor *part = job->parts[i];
         if (!part->rank || i == deepest)
             continue;
-        if (part->rank != job->nesting->rank)
-            return rt_fail(context, "%s has rank %d, but %s has rank %d", names[i], part->rank,
-                           names[deepest], job->nesting->rank);
+        RT_TRY(rt_need_same_rank(context, &part, names[i], &job->nesting, names[deepest], &deeper));
         RT_TRY(rt_need_same_nesting(context, part, names[i], job->nesting, names[deepest],
                                     part->rank));
     }

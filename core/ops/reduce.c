@@ -2,6 +2,8 @@
 
 #include "core/ops/fold.h"
 #include "core/simd/scan.h"
+#include "core/tensor/blocks.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
@@ -31,8 +33,7 @@ static inline rt_status reducer_fold(reducer *r, rt_fold_kind kind, void *totals
 static rt_status reducer_overflow(const reducer *r, rt_int i)
 {
     const rt_tensor *result = &r->out->tensor;
-    return rt_fail(r->context, "result%s does not fit in a 64-bit integer",
-                   rt_path_of(result, result->rank, r->tile.first + i).text);
+    return rt_fail_overflow(r->context, result, result->rank, r->tile.first + i);
 }
 
 /* A sum is its wrapped value plus a multiple of 2^64, which the upper halves' sum reveals. */
@@ -271,14 +272,12 @@ static rt_status reduce_to_tensor(reducer *r, rt_int tile_size)
     RT_TRY(rt_reserve(r->context, out, 0));
     for (; r->tile.first < out->tensor.count; r->tile.first += tile_size) {
         rt_int first = r->tile.first, count = rt_min(tile_size, out->tensor.count - first);
-        rt_type type = out->tensor.type;
         r->tile.count = count;
         RT_TRY(reduce_next_tile(r));
-        if (rt_is_int(type))
+        if (rt_is_int(out->tensor.type))
             RT_TRY(rt_put_ints(r->context, out, first, r->totals, count));
         else
-            rt_convert(type, (char *)out->values + first * rt_width(type), r->type, r->totals,
-                       count);
+            rt_store(out, first, count, r->type, r->totals);
     }
     return RT_OK;
 }

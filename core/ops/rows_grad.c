@@ -1,6 +1,7 @@
 #include "core/ops/rows_grad.h"
 
 #include "core/ops/alike.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
@@ -28,13 +29,10 @@ static rt_status rows_grad_fill(rt_context *context, const rt_tensor *x, const r
 rt_status rt_rows_grad(rt_context *context, const rt_tensor *x, const rt_tensor *grads,
                        rt_builder *out)
 {
-    rt_tensor deeper_x, deeper_grads;
+    rt_tensor deeper;
     RT_TRY(rt_need_list(context, x, "x"));
     RT_TRY(rt_need_numbers(context, grads, "grads"));
-    x = rt_deepen(x, grads->rank, &deeper_x);
-    grads = rt_deepen(grads, x->rank, &deeper_grads);
-    if (grads->rank != x->rank)
-        return rt_fail(context, "grads has rank %d, but x has rank %d", grads->rank, x->rank);
+    RT_TRY(rt_need_same_rank(context, &grads, "grads", &x, "x", &deeper));
     RT_TRY(rt_need_same_nesting(context, grads, "grads", x, "x", 1));
     if (x->rank == 1) {
         rt_borrow(out, grads);

@@ -3,10 +3,10 @@
 #include <float.h>
 #include <math.h>
 
-#include "core/ops/index.h"
 #include "core/ops/text_head.h"
 #include "core/simd/dispatch.h"
 #include "core/simd/scan.h"
+#include "core/tensor/comparable.h"
 #include "core/tensor/shape.h"
 
 #define SEARCH_STRIDE 32 /* numbers that are compared before each branch */

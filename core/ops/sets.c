@@ -2,6 +2,7 @@
 
 #include "core/ops/index.h"
 #include "core/simd/scan.h"
+#include "core/tensor/comparable.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
 

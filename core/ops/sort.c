@@ -446,11 +446,3 @@ rt_status rt_order_values(rt_context *context, const rt_tensor *x, bool descendi
         rt_free(&context->arena, sorter.spare);
     return RT_OK;
 }
-
-rt_status rt_order_ints(rt_context *context, rt_type type, const void *values, rt_int count,
-                        int32_t *order)
-{
-    rt_tensor list;
-    rt_view_numbers(&list, type, values, count);
-    return rt_order_values(context, &list, false, order);
-}

@@ -11,11 +11,7 @@ typedef int rt_comparison(const void *job, int32_t a, int32_t b);
 rt_status rt_order_by(rt_context *context, rt_comparison *compare, const void *job, rt_int count,
                       int32_t *order);
 
-/* Fills `order` with the positions of the ints, from the lowest int to the highest. */
-rt_status rt_order_ints(rt_context *context, rt_type type, const void *values, rt_int count,
-                        int32_t *order);
-
-/* The same for all the stored scalars of x, of any type. */
+/* Fills `order` with the positions of the stored scalars of x, sorted by their values. */
 rt_status rt_order_values(rt_context *context, const rt_tensor *x, bool descending, int32_t *order);
 
 /* Sorts the lists of x, a batch at a time. Text goes by bytes, -0.0 ties with 0, and NaN is last

@@ -1,10 +1,12 @@
 #include "core/ops/sparse_parts.h"
 
-#include "core/ops/partition.h"
 #include "core/ops/sort.h"
 #include "core/simd/dispatch.h"
+#include "core/tensor/blocks.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
+#include "core/tensor/splits.h"
 #include "core/tensor/types.h"
 
 typedef struct sparse_entries {
@@ -89,21 +91,18 @@ static rt_status sparse_check_tuples(rt_context *context, const sparse_entries *
     if (indices->dims[0].size != entries->count)
         return rt_fail(context, "indices has %lld entries, but values has %lld",
                        indices->dims[0].size, entries->count);
-    const rt_dim *dim = &indices->dims[1];
-    for (rt_int i = 0; i < (dim->splits ? entries->count : rt_min(entries->count, 1)); i++) {
-        if (rt_length(dim, i) != entries->rank)
-            return rt_fail(context, "indices[%lld] has %lld coordinates, but shape has %d", i,
-                           rt_length(dim, i), entries->rank);
-        RT_TRY(rt_poll(context, 1));
-    }
-    return RT_OK;
+    rt_int i;
+    RT_TRY(rt_find_other_length(context, indices, 1, entries->rank, &i));
+    if (i < 0)
+        return RT_OK;
+    return rt_fail(context, "indices[%lld] has %lld coordinates, but shape has %d", i,
+                   rt_length(&indices->dims[1], i), entries->rank);
 }
 
 /* Writes one axis of the sorted entries as a column. */
 static rt_status sparse_write_axis(rt_context *context, const sparse_entries *entries, int d,
-                                   char *column)
+                                   rt_builder *out)
 {
-    rt_type type = rt_coord_type(entries->shape[d]);
     for (rt_int first = 0; first < entries->count; first += RT_BLOCK) {
         rt_int coords[RT_BLOCK], count = rt_min(entries->count - first, RT_BLOCK);
         for (rt_int i = 0; i < count; i++) {
@@ -113,7 +112,7 @@ static rt_status sparse_write_axis(rt_context *context, const sparse_entries *en
                 return rt_fail(context, "indices[%lld][%d] = %lld is outside shape[%d] = %lld",
                                entry, d, coords[i], d, entries->shape[d]);
         }
-        rt_convert(type, column + first * rt_width(type), RT_INT64, coords, count);
+        rt_store_coords(out, d, first, count, RT_INT64, coords);
         RT_TRY(rt_poll(context, count * 4));
     }
     return RT_OK;
@@ -124,8 +123,7 @@ rt_status rt_sparse_from_parts(rt_context *context, const rt_tensor *indices,
 {
     rt_tensor deeper;
     sparse_entries entries = {rt_deepen(indices, 2, &deeper), .count = values->count};
-    if (values->rank != 1)
-        return rt_fail(context, "values must be a flat list, but has rank %d", values->rank);
+    RT_TRY(rt_need_flat_list(context, values, "values"));
     RT_TRY(rt_need_ints(context, &entries.indices, "indices"));
     RT_TRY(sparse_read_shape(context, shape, &entries));
     RT_TRY(sparse_check_tuples(context, &entries));
@@ -134,7 +132,7 @@ rt_status rt_sparse_from_parts(rt_context *context, const rt_tensor *indices,
     RT_TRY(entries.order ? rt_take(context, values, 1, entries.order, out)
                          : rt_reserve_copy(context, out, values));
     for (int d = 0; d < entries.rank; d++)
-        RT_TRY(sparse_write_axis(context, &entries, d, out->coords[d]));
+        RT_TRY(sparse_write_axis(context, &entries, d, out));
     return RT_OK;
 }
 
@@ -162,8 +160,7 @@ RT_VECTORISED(rt_int, sparse_tuples,
 
 rt_status rt_sparse_indices(rt_context *context, const rt_tensor *x, rt_builder *out)
 {
-    if (!x->sparse)
-        return rt_fail(context, "sparse must be a sparse tensor, as ragged_to_sparse makes");
+    RT_TRY(rt_need_sparse(context, x, "sparse"));
     rt_type type = RT_INT8;
     for (int d = 0; d < x->rank; d++)
         type = (rt_type)rt_max(type, rt_coord_type(x->dims[d].size));
@@ -175,11 +172,8 @@ rt_status rt_sparse_indices(rt_context *context, const rt_tensor *x, rt_builder 
     for (rt_int first = 0; first < x->count; first += step) {
         const void *columns[RT_MAX_RANK];
         rt_int count = rt_min(x->count - first, step);
-        for (int d = 0; d < x->rank; d++) {
-            rt_tensor column;
-            rt_view_numbers(&column, rt_coord_type(x->dims[d].size), x->dims[d].coords, x->count);
-            columns[d] = rt_load(&column, first, count, type, block + d * step);
-        }
+        for (int d = 0; d < x->rank; d++)
+            columns[d] = rt_load_coords(x, d, first, count, type, block + d * step);
         char *to = (char *)out->values + first * x->rank * rt_width(type);
         RT_TRY(rt_poll(context, sparse_tuples(type, to, columns, count, x->rank)));
     }

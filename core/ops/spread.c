@@ -17,10 +17,7 @@ RT_INLINE uint64_t spread_pattern(const rt_tensor *x, rt_int i, rt_type type)
     } else {
         bits = (uint64_t)rt_int_at(x, i);
     }
-    return type == RT_INT64   ? bits
-           : type == RT_INT16 ? (uint16_t)bits * 0x0001000100010001U
-           : type <= RT_INT8  ? (uint8_t)bits * 0x0101010101010101U
-                              : (uint32_t)bits * 0x0000000100000001U;
+    return rt_repeat_lanes(type == RT_FLOAT32 ? RT_INT32 : type, bits);
 }
 
 RT_INLINE rt_status spread_repeat(rt_type type, rt_context *context, rt_spread *spread,

@@ -1,6 +1,7 @@
 #include "core/ops/stack.h"
 
 #include "core/ops/sort.h"
+#include "core/tensor/blocks.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
@@ -99,7 +100,9 @@ static rt_status order_rows(rt_context *context, const rt_stack *stack, int32_t 
         values[i] = keys[i].bits;
         RT_TRY(rt_poll(context, 1));
     }
-    RT_TRY(rt_order_ints(context, RT_INT64, values, rows, *order));
+    rt_tensor list;
+    rt_view_numbers(&list, RT_INT64, values, rows);
+    RT_TRY(rt_order_values(context, &list, false, *order));
     rt_free(&context->arena, values);
     return RT_OK;
 }
@@ -145,7 +148,7 @@ static rt_status push_sparse(rt_context *context, rt_arena *arena, rt_stack *sta
     for (int d = 0; d <= rank; d++) {
         if (item && d < rank) {
             shape[d] = item->dims[d].size;
-            rt_view_numbers(&list, rt_coord_type(shape[d]), item->dims[d].coords, item->count);
+            rt_view_coords(&list, item, d);
         } else if (item) {
             rt_view_numbers(&list, RT_INT64, shape, rank);
         }

@@ -1,14 +1,12 @@
 #include "core/ops/zip.h"
 
 #include "core/ops/spread.h"
+#include "core/tensor/checks.h"
 #include "core/tensor/shape.h"
 
 rt_status rt_zip_align(rt_context *context, rt_zip *zip)
 {
-    int frame = 0;
-    for (int i = 1; i < zip->count; i++)
-        if (zip->operands[i]->rank > zip->operands[frame]->rank)
-            frame = i;
+    int frame = rt_deepest(zip->operands, zip->count);
     zip->frame = zip->operands[frame];
     for (int i = 0; i < zip->count; i++) {
         int left = i < frame ? i : frame, right = i < frame ? frame : i;
@@ -60,8 +58,7 @@ rt_status rt_zip_numbers(rt_context *context, rt_zip *zip, rt_type type, rt_buil
         if (failed < 0)
             return RT_OK;
         if (type == RT_INT64)
-            return rt_fail(context, "result%s does not fit in a 64-bit integer",
-                           rt_path_of(frame, frame->rank, failed).text);
+            return rt_fail_overflow(context, frame, frame->rank, failed);
         if (out->blob)
             rt_free(&context->arena, out->blob);
         type++;

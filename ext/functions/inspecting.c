@@ -1,6 +1,7 @@
 #include "core/ops/equal.h"
 #include "core/tensor/blob.h"
 #include "core/tensor/shape.h"
+#include "core/tensor/splits.h"
 #include "ext/families.h"
 #include "ext/ragged.h"
 
@@ -50,9 +51,7 @@ static rt_status info_body(const sql_call *call, rt_builder *result)
     RT_ALLOC(call->context, text, (rt_int)room);
     int size = snprintf(text, room, "%s%s[", x->sparse ? "sparse " : "", rt_type_name(x->type));
     for (int d = 0; d < x->rank; d++) {
-        const rt_dim *dim = &x->dims[d];
-        rt_int length =
-            x->sparse || !dim->splits ? dim->size : rt_even_length(dim->splits, rt_items(x, d));
+        rt_int length = rt_common_length(x, d);
         size += snprintf(text + size, room - (size_t)size, length < 0 ? "%s?" : "%s%lld",
                          d ? ", " : "", length);
     }

@@ -1,3 +1,4 @@
+#include "core/ops/lookup.h"
 #include "core/ops/vocab.h"
 #include "ext/families.h"
 

@@ -1,7 +1,8 @@
 /* Tensors from their flat parts, and back. */
-#include "core/ops/concat.h"
+#include "core/ops/flatten.h"
 #include "core/ops/partition.h"
 #include "core/ops/sparse_parts.h"
+#include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 #include "ext/families.h"
 

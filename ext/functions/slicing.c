@@ -1,5 +1,6 @@
 #include "core/ops/combinations.h"
 #include "core/ops/concat.h"
+#include "core/ops/flatten.h"
 #include "core/ops/slice.h"
 #include "core/tensor/types.h"
 #include "ext/families.h"
