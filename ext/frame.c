@@ -81,8 +81,16 @@ static rt_status read_leading_options(sql_frame *frame, const sql_parameter *par
     return RT_OK;
 }
 
-static rt_status refuse_list_text(rt_context *context, const char *name, rt_string text)
+static rt_status refuse_ambiguous_text(sql_frame *frame, const char *name, rt_string text,
+                                       bool last)
 {
+    rt_context *context = &frame->context;
+    const char *options = frame->entry->function->options;
+    if (last && options && !frame->entry->options_last && sql_starts_with_option(text, options))
+        return rt_fail(
+            context,
+            "the options '%.*s' must come first here; write ragged_scalar(...) to mean that string",
+            rt_quoted_size(text), text.data);
     bool is_list;
     RT_TRY(rt_reads_as_list(context, text, &is_list));
     if (!is_list)
@@ -124,8 +132,10 @@ RT_INLINE rt_status read_tensor(sql_frame *frame, sql_holders holders, int posit
 
     if (value->kind < RT_STRING || (value->kind == RT_STRING && kind != SQL_TENSOR)) {
         rt_view_value(&room->view, &room->scalar, value);
-        bool may_be_list = value->kind == RT_STRING && kind == SQL_FEATURE;
-        return may_be_list ? refuse_list_text(context, parameter->name, value->string) : RT_OK;
+        if (value->kind != RT_STRING || kind != SQL_FEATURE)
+            return RT_OK;
+        return refuse_ambiguous_text(frame, parameter->name, value->string,
+                                     position + 1 == frame->call.count);
     }
     if (value->kind == RT_BYTES && value->string.size < SMALL_BLOB_BYTES &&
         rt_has_magic(value->string) && !(flags & SQL_INDEXED))

@@ -13,6 +13,8 @@
 #define ALWAYS_HOLD_INDEXED_BYTES 256
 #define HOLD_PERIOD 61
 
+#define SAMPLED_WORDS 16
+
 typedef struct statement_memory {
     sql_connection *connection;
     sql_recents recents;
@@ -25,7 +27,7 @@ static sql_held *new_held(void)
     sql_held *held = sqlite3_malloc(sizeof *held);
     if (held) {
         rt_arena_init(&held->arena, &sql_allocator, NULL, 0);
-        held->memo = (rt_memo){&held->arena, NULL};
+        held->memo = (rt_memo){&held->arena};
         held->source = (rt_string){NULL, 0};
     }
     return held;
@@ -87,34 +89,46 @@ void sql_forget_recents(sql_recents *recents)
         free_held(recents->slots[i].held);
 }
 
-static bool may_be_recent(const struct sql_recent *slot, const rt_value *value, bool bound)
+/* Tells most arguments of one size apart, without reading them whole. */
+static uint64_t sample_of(rt_string bytes)
 {
-    if (slot->seen.kind != value->kind || slot->seen.string.size != value->string.size)
-        return false;
-    /* A parameter cannot be bound anew while its statement runs, so its address identifies it. */
-    if (bound && slot->seen.string.data == value->string.data)
-        return true;
-    return !slot->held || rt_same_string(slot->held->source, value->string);
+    uint64_t sample = 0, word;
+    for (rt_int i = 0; i <= SAMPLED_WORDS; i++) {
+        memcpy(&word, bytes.data + (bytes.size - 8) * i / SAMPLED_WORDS, sizeof word);
+        sample = (sample ^ sample >> 32 ^ word) * 0x9e3779b97f4a7c15ULL;
+    }
+    return sample;
 }
 
+static bool may_be_recent(const struct sql_recent *slot, const struct sql_recent *sought,
+                          rt_string bytes)
+{
+    if (slot->kind != sought->kind || slot->size != sought->size || slot->sample != sought->sample)
+        return false;
+    return !slot->held || (slot->bound && slot->bound == sought->bound) ||
+           rt_same_string(slot->held->source, bytes);
+}
+
+/* A blob cannot be bound anew while its statement runs, so its address identifies it. Bound text
+ * may have been copied to a register, whose address other values share. */
 static rt_status hold_recent(rt_context *context, sql_recents *recents, const rt_value *value,
                              const char *name, bool bound, sql_held **held)
 {
     struct sql_recent *slots = recents->slots;
+    struct sql_recent recent = {value->kind, value->string.size, sample_of(value->string),
+                                bound && value->kind == RT_BYTES ? value->string.data : NULL};
     int found = 0;
-    while (found < SQL_RECENT_ARGUMENTS && !may_be_recent(&slots[found], value, bound))
+    while (found < SQL_RECENT_ARGUMENTS && !may_be_recent(&slots[found], &recent, value->string))
         found++;
-    if (found == SQL_RECENT_ARGUMENTS) {
+    if (found == SQL_RECENT_ARGUMENTS)
         free_held(slots[--found].held);
-        slots[found].held = NULL;
-    } else if (!slots[found].held) {
-        RT_TRY(hold_copy(context, value, name, &slots[found].held));
-    }
-    *held = slots[found].held;
+    else if (slots[found].held)
+        recent.held = slots[found].held;
+    else
+        RT_TRY(hold_copy(context, value, name, &recent.held));
     memmove(slots + 1, slots, (size_t)found * sizeof *slots);
-    slots[0] = (struct sql_recent){*value, *held};
-    if (!bound)
-        slots[0].seen.string.data = NULL;
+    slots[0] = recent;
+    *held = recent.held;
     return RT_OK;
 }
 

@@ -17,10 +17,13 @@ typedef struct sql_held {
 /* No fewer than the arguments in FROM, so that a call never evicts one of its own. */
 #define SQL_RECENT_ARGUMENTS 16
 
-/* Most recent first. A copy is held only once an argument of the same size comes again. */
+/* Most recent first. A copy is held only once an argument seems to come again. */
 typedef struct sql_recents {
     struct sql_recent {
-        rt_value seen; /* its address is only compared */
+        rt_value_kind kind;
+        rt_int size;
+        uint64_t sample;
+        const char *bound; /* the address of a bound blob, which is only compared */
         sql_held *held;
     } slots[SQL_RECENT_ARGUMENTS];
 } sql_recents;

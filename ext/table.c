@@ -110,6 +110,9 @@ static rt_status run_function(function_cursor *cursor, int count, sqlite3_value 
     sql_frame *frame = &cursor->frame;
     sql_body *body = frame->call.function->body;
     RT_TRY(sql_read_arguments(frame, (sql_holders){NULL, &cursor->recents}, count, raw));
+    /* Where an old host drops the arguments, no rows would be a wrong answer. */
+    if (count == 0)
+        return rt_fail(&frame->context, "a call in FROM needs an argument");
     if (frame->null)
         return RT_OK;
     if (!body && frame->first_lasts) {

@@ -14,9 +14,9 @@ typedef struct boundary_keys {
     rt_int count;
 } boundary_keys;
 
-typedef struct boundary_index {
+typedef struct rt_boundary_index {
     boundary_keys for_type[3]; /* int, float32 and float64 values */
-} boundary_index;
+} rt_boundary_index;
 
 RT_INLINE rt_int bucket_key_of(double value)
 {
@@ -71,11 +71,11 @@ static rt_status make_boundary_keys(rt_context *context, const rt_tensor *bounda
 static rt_status find_boundary_keys(rt_context *context, const rt_tensor *boundaries, rt_type type,
                                     rt_memo *memo, const boundary_keys **found)
 {
-    boundary_index *index = memo->index;
+    rt_boundary_index *index = memo->boundaries;
     if (!index) {
         RT_ALLOC_IN(memo->arena, index, 1);
-        *index = (boundary_index){0};
-        memo->index = index;
+        *index = (rt_boundary_index){0};
+        memo->boundaries = index;
     }
     boundary_keys *keys = &index->for_type[rt_is_int(type) ? 0 : type - RT_INT64];
     *found = keys;

@@ -51,7 +51,7 @@ rt_status rt_equal(rt_context *context, const rt_tensor *a, const rt_tensor *b, 
         b = rt_deepen(b, a->rank, &room);
 
     *equal = a->sparse == b->sparse && a->rank == b->rank && a->count == b->count;
-    for (int d = 0; d < a->rank && *equal; d++) {
+    for (int d = 0; d < a->rank && *equal && !(a->sparse && d && a->dims[d - 1].size == 0); d++) {
         const rt_dim *ours = &a->dims[d], *theirs = &b->dims[d];
         *equal = a->sparse ? ours->size == theirs->size : rt_first_mismatch(a, b, d) < 0;
         if (a->sparse)

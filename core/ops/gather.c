@@ -99,7 +99,10 @@ RT_INLINE rt_status pick_indexed_as(rt_type type, rt_copier *copier, const gathe
     const rt_tensor *params = job->params, *indices = job->indices;
     const rt_dim dim = params->dims[job->axis];
     const int axis = job->axis, depth = job->batch_dims;
-    const rt_int batches = rt_items(job->outer, depth), own_batches = rt_items(indices, depth);
+    const rt_int own_batches = rt_items(indices, depth);
+    rt_int batches = rt_items(job->outer, depth);
+    if (!copier && !rt_ragged_dims(params))
+        batches = rt_min(batches, own_batches); /* the other examples are alike */
     const rt_int own_lists = rt_items(params, axis);
     int32_t positions[RT_BLOCK];
     rt_int queued = 0, list = 0, lists_end = 0, own_batch = 0, end = 0;

@@ -199,6 +199,8 @@ static rt_status select_padded(rt_copier *copier, const void *job)
 static rt_status read_shape(rt_context *context, const rt_tensor *shape, pad_job *job)
 {
     int rank = job->x->rank;
+    if (rank < 1)
+        return rt_fail(context, "x must be a list, not a scalar");
     if (shape && (shape->rank > 1 || (shape->rank == 1 && shape->count != rank)))
         return rt_fail(context, "shape must be a number or a list of %d, as x has rank %d", rank,
                        rank);
@@ -294,7 +296,6 @@ static rt_status write_padded(rt_context *context, pad_job *job, const rt_tensor
 rt_status rt_to_tensor(rt_context *context, const rt_tensor *x, const rt_tensor *shape,
                        const rt_tensor *fill, rt_pad_options options, rt_builder *out)
 {
-    RT_TRY(rt_need_list(context, x, "x"));
     if (x->sparse && (options.left != RT_UNSET || options.keep_last != RT_UNSET))
         return rt_fail(context, "pad and keep do not apply to a sparse tensor");
     if (shape)

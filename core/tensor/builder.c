@@ -106,7 +106,7 @@ static rt_status widen_result(rt_context *context, rt_builder *out, rt_type type
     char *blob = rt_resize(&context->arena, out->blob, before.bytes, after.bytes);
     if (!blob)
         return RT_NOMEM;
-    for (int i = after.section_count - 1; i >= 0; i--)
+    for (int i = (int)rt_min(before.section_count, after.section_count) - 1; i >= 0; i--)
         if (is_writable(out, &after.sections[i]))
             RT_TRY(rt_move(context, blob + after.sections[i].start, blob + before.sections[i].start,
                            after.sections[i].bytes));

@@ -90,6 +90,28 @@ rt_status rt_drop_oldest(rt_context *context, rt_collector *collector)
     return 2 * dropped_size > size + 64 ? forget_dropped(context, collector) : RT_OK;
 }
 
+/* Lets go of a type that only dropped rows had, so that they cannot make a later row an error. */
+static rt_status shed_dropped_type(rt_context *context, rt_collector *collector, rt_type next)
+{
+    rt_tensor *all = &collector->all;
+    const rt_int *kind_end = collector->end.kind_end;
+    rt_int floats_end = rt_max(rt_max(kind_end[RT_ROW_FLOAT32], kind_end[RT_ROW_FLOAT64]),
+                               all->rank == 1 ? kind_end[RT_ROW_NULL] : 0);
+    bool to_ints = rt_is_float(all->type) && next == RT_INT64 && floats_end <= collector->first;
+    if (!to_ints && (next == RT_EMPTY || (next == RT_TEXT) == (all->type == RT_TEXT)))
+        return RT_OK;
+    RT_TRY(forget_dropped(context, collector));
+    if (all->count == 0) {
+        all->type = next == RT_TEXT ? RT_EMPTY : RT_INT8;
+        collector->offsets.size = 0;
+    } else if (to_ints && all->type == RT_FLOAT64) {
+        RT_TRY(
+            rt_convert_in_place(context, RT_INT64, RT_FLOAT64, collector->values.data, all->count));
+        all->type = RT_INT64;
+    }
+    return RT_OK;
+}
+
 /* Floats of two types, or with ints, are kept as float64, from which any frame can be made. */
 static rt_status make_type_hold(rt_context *context, rt_collector *collector, rt_type type)
 {
@@ -197,10 +219,30 @@ static rt_status collect_item(rt_context *context, rt_collector *collector, cons
         RT_TRY(forget_dropped(context, collector));
     RT_TRY(make_rank_hold(context, collector, item));
     bool loose = item->rank == 0 && item->type == RT_INT64;
-    RT_TRY(
-        make_type_hold(context, collector, loose ? rt_int_type(rt_int_at(item, 0)) : item->type));
+    rt_type type = loose ? rt_int_type(rt_int_at(item, 0)) : item->type;
+    if (collector->first)
+        RT_TRY(shed_dropped_type(context, collector, type));
+    RT_TRY(make_type_hold(context, collector, type));
     RT_TRY(append_dims(context, collector, item));
     return item->count ? append_values(context, collector, item) : RT_OK;
+}
+
+static rt_status fail_on_null(rt_context *context, rt_int row, const char *among)
+{
+    return rt_fail(context, "row %lld is NULL among %s; coalesce can fill it", row, among);
+}
+
+/* Ints beside a NULL are kept as floats, in case a float follows. If one cannot be, the fault is
+ * the NULL's. */
+static rt_status blame_null(rt_context *context, const rt_collector *collector, rt_int row,
+                            rt_status status)
+{
+    const rt_int *kind_end = collector->end.kind_end;
+    bool only_ints =
+        collector->all.rank == 1 && !kind_end[RT_ROW_FLOAT32] && !kind_end[RT_ROW_FLOAT64];
+    return status == RT_ERROR && only_ints && row >= collector->first
+               ? fail_on_null(context, row, "ints")
+               : status;
 }
 
 static rt_status collect_null(rt_context *context, rt_collector *collector)
@@ -209,13 +251,13 @@ static rt_status collect_null(rt_context *context, rt_collector *collector)
     rt_scalar room;
     bool scalars = collector->all.rank == 1;
     if (scalars && collector->all.type == RT_TEXT)
-        return rt_fail(context, "row %lld is NULL among strings; coalesce can fill it",
-                       collector->end.rows);
+        return fail_on_null(context, collector->end.rows, "strings");
     if (scalars)
         rt_view_value(&item, &room, &(rt_value){RT_REAL, .real = NAN});
     else
         rt_view_numbers(&item, RT_EMPTY, &room, 0);
-    RT_TRY(collect_item(context, collector, &item));
+    RT_TRY(blame_null(context, collector, collector->end.rows,
+                      collect_item(context, collector, &item)));
     collector->end.kind_end[RT_ROW_NULL] = ++collector->end.rows;
     return RT_OK;
 }
@@ -226,8 +268,7 @@ static rt_status restart_as_scalars(rt_context *context, rt_collector *collector
 {
     rt_int nulls = rt_collector_rows(collector);
     if (nulls && item->type == RT_TEXT)
-        return rt_fail(context, "row %lld is NULL among strings; coalesce can fill it",
-                       collector->first);
+        return fail_on_null(context, collector->first, "strings");
     collector->all.rank = 1;
     collector->all.dims[0] = (rt_dim){{NULL}, 0, 0};
     collector->end.rows = collector->forgotten = collector->first;
@@ -269,8 +310,12 @@ rt_status rt_collect(rt_context *context, rt_arena *arena, rt_collector *collect
     if (!collector->has_items && item->rank == 0)
         RT_TRY(restart_as_scalars(context, collector, item));
     collector->has_items = true;
-    if (!collect_quickly(context, collector, item))
-        RT_TRY(collect_item(context, collector, item));
+    if (!collect_quickly(context, collector, item)) {
+        rt_int last_null = item->rank == 0 && rt_is_int(item->type)
+                               ? collector->end.kind_end[RT_ROW_NULL] - 1
+                               : -1;
+        RT_TRY(blame_null(context, collector, last_null, collect_item(context, collector, item)));
+    }
     note_row(collector, item->type);
     return RT_OK;
 }
@@ -345,8 +390,7 @@ rt_status rt_collected(rt_context *context, const rt_collector *collector, const
         return copy_rows(context, &rows, out);
 
     if (type == RT_INT64 && all->rank == 1 && end->kind_end[RT_ROW_NULL] > collector->first)
-        return rt_fail(context, "row %lld is NULL among ints; coalesce can fill it",
-                       end->kind_end[RT_ROW_NULL] - 1);
+        return fail_on_null(context, end->kind_end[RT_ROW_NULL] - 1, "ints");
     rt_builder wide;
     RT_TRY(copy_rows(context, &rows, &wide));
     if (type == RT_FLOAT32)

@@ -251,16 +251,17 @@ static rt_int shared_length(const rt_copier *copier, const rt_copy_plan *plan, i
 static rt_status describe_items(rt_copier *copier, const rt_copy_plan *plan, rt_builder *out,
                                 bool with_text)
 {
-    const rt_tensor *only = copier->only = plan->source_count == 1 ? plan->sources[0] : NULL;
-    copier->scattered = only && only->limit - (const char *)only->values > CACHED_BYTES;
+    const rt_tensor *source = plan->sources[0];
+    copier->only = plan->source_count == 1 ? source : NULL;
+    copier->scattered = source->limit - (const char *)source->values > CACHED_BYTES;
     copier->queued = 0;
-    copier->item_rank = plan->item_rank;
+    const int item_rank = copier->item_rank = plan->item_rank;
     copier->levels = plan->item_rank + with_text;
     rt_int lengths[RT_MAX_RANK];
     bool measured = with_text;
     for (int level = 0; level < copier->levels; level++)
         copier->splits[level] = NULL;
-    for (int level = 0; level < plan->item_rank; level++) {
+    for (int level = 0; level < item_rank; level++) {
         lengths[level] = shared_length(copier, plan, level);
         measured |= lengths[level] < 0;
     }
@@ -268,7 +269,7 @@ static rt_status describe_items(rt_copier *copier, const rt_copy_plan *plan, rt_
         RT_TRY(rt_check_shape(copier->context, out));
         /* The first ragged level has a split for each list, so too many are refused unwalked. */
         rt_int lists = out->tensor.count;
-        for (int level = 0; level < plan->item_rank && lengths[level] >= 0; level++)
+        for (int level = 0; level < item_rank && lengths[level] >= 0; level++)
             lists = rt_size_product(lists, lengths[level]);
         RT_TRY(rt_check_bytes(copier->context, rt_size_product(lists, 4)));
         memset(copier->lists, 0, (size_t)(copier->levels + 1) * sizeof *copier->lists);
@@ -276,7 +277,7 @@ static rt_status describe_items(rt_copier *copier, const rt_copy_plan *plan, rt_
             RT_TRY(run_selection(copier, plan, false));
     }
     copier->capacity[0] = out->tensor.count;
-    for (int level = 0; level < plan->item_rank; level++) {
+    for (int level = 0; level < item_rank; level++) {
         if (lengths[level] < 0)
             rt_add_ragged(out, copier->lists[level + 1]);
         else

@@ -42,15 +42,6 @@ static inline rt_int rt_values_start(const rt_tensor *x)
     return x->type == RT_TEXT ? words_end : rt_align(words_end, 8);
 }
 
-/* A bit for each dimension that has splits. */
-static inline unsigned rt_ragged_dims(const rt_tensor *x)
-{
-    unsigned ragged = 0;
-    for (int d = 1; d < x->rank && !x->sparse; d++)
-        ragged |= (unsigned)(x->dims[d].splits != NULL) << d;
-    return ragged;
-}
-
 static inline void rt_plan_section(rt_layout *layout, int dimension, rt_int count, rt_int width)
 {
     rt_int start = rt_align(layout->bytes, width);

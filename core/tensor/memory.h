@@ -90,10 +90,12 @@ static inline rt_status rt_buffer_append(rt_buffer *buffer, const void *bytes, r
     return RT_OK;
 }
 
-/* Lets an op keep what it derives from an argument, for as long as the argument stays the same. */
+/* Lets an op keep what it derives from an argument, for as long as the argument stays the same.
+ * Different functions may be given the same memo, so each kind of index has its own field. */
 typedef struct rt_memo {
     rt_arena *arena;
-    void *index; /* NULL until an op has built it */
+    struct rt_index *index;
+    struct rt_boundary_index *boundaries;
 } rt_memo;
 
 #endif

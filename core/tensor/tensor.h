@@ -92,6 +92,15 @@ static inline rt_int rt_items(const rt_tensor *x, int depth)
     return depth ? x->dims[depth - 1].items : 1;
 }
 
+/* A bit for each dimension that has splits. */
+static inline unsigned rt_ragged_dims(const rt_tensor *x)
+{
+    unsigned ragged = 0;
+    for (int d = 1; d < x->rank && !x->sparse; d++)
+        ragged |= (unsigned)(x->dims[d].splits != NULL) << d;
+    return ragged;
+}
+
 /* Where a list starts among the dimension's items. It ends where the next one starts. */
 static inline rt_int rt_split(const rt_dim *dim, rt_int list)
 {

@@ -153,7 +153,8 @@ rt_status rt_need_string(rt_context *context, const rt_tensor *x, const char *na
 rt_status rt_fit_default(rt_context *context, const rt_tensor *x, const rt_tensor **fill,
                          rt_type *type)
 {
-    bool whole = x->type != RT_EMPTY && rt_is_int(x->type) && rt_is_float((*fill)->type);
+    bool whole =
+        rt_is_int(x->type) && (x->type != RT_EMPTY || (*fill)->plain) && rt_is_float((*fill)->type);
     for (rt_int i = 0; whole && i < (*fill)->count; i++) {
         whole = is_exact(*fill, i, RT_INT64);
         RT_TRY(rt_poll(context, 1));

@@ -74,8 +74,8 @@ static const sql_function collecting_functions[] = {
     {.name = "ragged_agg",
      .parameters = {{"v", SQL_VALUE | SQL_SKIP_NULL}, SQL_SORT_KEYS},
      .summary = "Collects values into a list, sorted stably by the keys if there are any, in SQL's "
-                "order with text compared by its UTF-8 bytes. It skips NULL values, and no rows "
-                "give `[]`.",
+                "order with text compared by its UTF-8 bytes. It takes no options: negate a key to "
+                "sort downwards. It skips NULL values, and no rows give `[]`.",
      .example =
          "SELECT ragged_json(ragged_agg(column1, column2)) FROM (VALUES ('b', 20), ('a', 10))",
      .body = stack_body,
@@ -83,18 +83,17 @@ static const sql_function collecting_functions[] = {
     {.name = "ragged_stack",
      .parameters = {{"x", SQL_TENSOR | SQL_SPARSE | SQL_NULLABLE}, SQL_SORT_KEYS},
      .summary =
-         "One row of the result for each table row, sorted as by `ragged_agg`. It never skips, "
-         "so columns stay aligned: NULL is an empty row among lists, NaN among floats, and an "
-         "error among ints. Sparse tensors take the largest size in each dimension.",
+         "One row of the result for each table row, sorted as by `ragged_agg`. It never skips, so "
+         "columns stay aligned: NULL is an empty row among lists, NaN among floats, and an error "
+         "among ints. Sparse tensors take the largest size in each dimension.",
      .example =
          "SELECT ragged_json(ragged_stack(column1)) FROM (VALUES ('[1,2]'), (NULL), ('[3]'))",
      .body = stack_body,
      .aggregate = &stacking},
     {.name = "ragged_concat_agg",
      .parameters = {{"x", SQL_TENSOR | SQL_SKIP_NULL}, SQL_SORT_KEYS},
-     .summary =
-         "Joins the rows' tensors along their first dimension, sorted as by `ragged_agg`. It "
-         "skips NULL, and a scalar counts as a list of one.",
+     .summary = "Joins the rows' tensors along their first dimension, sorted as by `ragged_agg`. "
+                "It skips NULL, and a scalar counts as a list of one.",
      .example = "SELECT ragged_json(ragged_concat_agg(column1)) FROM (VALUES ('[1,2]'), ('[3]'))",
      .body = stack_body,
      .variant = JOINED,
@@ -103,14 +102,13 @@ static const sql_function collecting_functions[] = {
      .parameters = {{"v", SQL_VALUE | SQL_NULLABLE},
                     {"time", SQL_ANY | SQL_NULLABLE},
                     {"n", SQL_TENSOR}},
-     .summary =
-         "With `OVER (PARTITION BY user ORDER BY time, ...)`: the last `n` values whose time "
-         "is strictly before the current row's, so that events of one instant never see each "
-         "other. It skips NULL values. A NULL time, a time that goes backwards, FILTER, and a "
-         "frame that does not end at the current row are errors.",
-     .example =
-         "SELECT column1, ragged_json(ragged_history(column1, column2, 2) OVER (ORDER BY column2)) "
-         "FROM (VALUES ('a', 1), ('b', 2), ('c', 2), ('d', 3))",
+     .summary = "With `OVER (PARTITION BY user ORDER BY time, ...)`: the last `n` values whose "
+                "time is strictly before the current row's, so that events of one instant never "
+                "see each other. It skips NULL values. A NULL time, a time that goes backwards and "
+                "FILTER are errors. So is a frame that does not end at the current row, but after "
+                "ties that shows only at the end of the partition, so never write FOLLOWING.",
+     .example = "SELECT column1, ragged_json(ragged_history(column1, column2, 2) OVER (ORDER BY "
+                "column2)) FROM (VALUES ('a', 1), ('b', 2), ('c', 2), ('d', 3))",
      .body = history_body,
      .aggregate = &looking_back},
 };
