@@ -22,6 +22,7 @@ include am/bench.am
 include am/bindings.am
 include am/checks.am
 include am/platforms.am
+include am/lint.am
 
 # TESTFLAGS goes to tcltest, as in: make check TESTFLAGS='-file gather.test'
 check-local: ragged.so$(EXEEXT)
