@@ -46,6 +46,14 @@ static void sweep_loading(void)
     }
 }
 
+static void refuse_old_host(void)
+{
+    char *error = NULL;
+    if (load_into_old_host(db, &error) != SQLITE_ERROR || !error || !strstr(error, "3.40 or later"))
+        fail((query){".load"}, "an old host was not refused");
+    sqlite3_free(error);
+}
+
 static void sweep_case(query statement)
 {
     size_t mark = mark_kept();
@@ -96,6 +104,7 @@ int main(int count, char **words)
     start_host(true);
     sweep_loading();
     db = connect_host();
+    refuse_old_host();
     read_catalog(db);
     sweep_case((query){"SELECT *, family, options, returns, parameters FROM ragged_functions "
                        "LIMIT 2"});

@@ -197,6 +197,19 @@ int load_extension(sqlite3 *db)
     return entry_point(db, NULL, &routines);
 }
 
+static int old_version(void)
+{
+    return 3039004;
+}
+
+int load_into_old_host(sqlite3 *db, char **error)
+{
+    routines.libversion_number = old_version;
+    int code = entry_point(db, error, &routines);
+    routines.libversion_number = sqlite3_libversion_number;
+    return code;
+}
+
 sqlite3 *connect_host(void)
 {
     sqlite3 *db = open_database();

@@ -55,6 +55,9 @@ void start_host(bool statistics);
 sqlite3 *open_database(void);
 int load_extension(sqlite3 *db);
 
+/* The same, in a host that claims to be SQLite 3.39. */
+int load_into_old_host(sqlite3 *db, char **error);
+
 /* Opens a database in memory, with the extension. */
 sqlite3 *connect_host(void);
 
