@@ -176,20 +176,11 @@ static query query_of(const drawn_call *call, interface way, const value *argume
                    call->count * call->rows};
 }
 
-/* Storage leaves one trace: the sizes below a zero. */
-static bool are_equal_empties(value a, value b)
-{
-    return a.type == SQLITE_BLOB &&
-           run(fuzz_db, QUERY("SELECT ragged_size(?1) = 0 AND ragged_equal(?1, ?2)", a, b))
-                   .first.integer == 1;
-}
-
 static void expect_alike(query first, const outcome *a, query second, const outcome *b)
 {
     if (was_cut_short(a) || was_cut_short(b))
         return;
-    if (a->code == b->code &&
-        (a->code != SQLITE_OK || a->digest == b->digest || are_equal_empties(a->first, b->first)))
+    if (a->code == b->code && (a->code != SQLITE_OK || a->digest == b->digest))
         return;
     complain(first, "two queries differ. The first: code %d %s", a->code, a->message);
     fail(second, "the second: code %d %s", b->code, b->message);

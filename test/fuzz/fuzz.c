@@ -3,7 +3,7 @@
 #include "test/hosts/sweep.h"
 
 #define LONGEST_RESULT 250000
-#define MOST_MEMORY (100 * LONGEST_RESULT) /* scratch stays in proportion to input and result */
+#define MOST_MEMORY (100LL * LONGEST_RESULT) /* scratch stays in proportion to input and result */
 #define MOST_POLLS 30000
 
 sqlite3 *fuzz_db;

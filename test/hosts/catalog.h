@@ -21,8 +21,8 @@ typedef struct function {
     bool options_last;
     int declared, required;
     int repeat_from; /* or `declared` */
-    parameter parameters[MAX_PARAMETERS];
     int option_count;
+    parameter parameters[MAX_PARAMETERS];
     const char *options[MAX_PARAMETERS]; /* their names */
 } function;
 

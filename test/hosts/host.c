@@ -74,7 +74,7 @@ void release_kept(size_t mark)
 
 value integer_value(sqlite3_int64 integer)
 {
-    return (value){SQLITE_INTEGER, integer};
+    return (value){SQLITE_INTEGER, .integer = integer};
 }
 
 value text_value(const char *text)
@@ -258,13 +258,24 @@ static uint64_t digest_bytes(uint64_t digest, const void *bytes, size_t size)
     return (digest ^ word ^ digest >> 32) * 0x9E3779B97F4A7C15U + size;
 }
 
+/* Storage leaves one trace in a dense tensor: the sizes below a zero, which end its header. */
+static size_t telling_size(value read)
+{
+    if (read.type != SQLITE_BLOB || read.size < 8 || read.bytes[0] != '\x9E' || read.bytes[3] > 16)
+        return (size_t)read.size;
+    for (int end = 8; end <= 4 + 4 * read.bytes[3] && end <= read.size; end += 4)
+        if (memcmp(read.bytes + end - 4, "\0\0\0", 4) == 0)
+            return (size_t)end;
+    return (size_t)read.size;
+}
+
 static void read_row(sqlite3_stmt *prepared, outcome *result)
 {
     for (int column = 0; column < sqlite3_column_count(prepared); column++) {
         value read = read_column(prepared, column);
         result->digest = digest_bytes(result->digest + (uint64_t)read.type, &read.integer, 8);
         result->digest = digest_bytes(result->digest, &read.real, 8);
-        result->digest = digest_bytes(result->digest, read.bytes, (size_t)read.size);
+        result->digest = digest_bytes(result->digest, read.bytes, telling_size(read));
         if (!result->rows && !column) {
             result->first = read;
             result->first.bytes = keep_bytes(read.type, read.bytes, (size_t)read.size).bytes;

@@ -14,10 +14,10 @@
 
 typedef struct value {
     int type; /* SQLITE_INTEGER and so on; 0 binds as NULL */
+    int size;
     sqlite3_int64 integer;
     double real;
     const char *bytes;
-    int size;
 } value;
 
 typedef struct query {
