@@ -103,7 +103,7 @@ static rt_status hash_cross_stripes(rt_context *context, const void *job, rt_int
         RT_ALLOC(context, scratch.hashes, product->tile_size);
     while (rt_next_tile(&tile)) {
         RT_TRY(hash_tile(context, cross, &tile, &scratch));
-        RT_TRY(rt_poll(context, product->count * product->tile_size));
+        RT_TRY(rt_poll(context, product->count * (product->tile_size + tile.rows)));
     }
     return RT_OK;
 }

@@ -191,7 +191,7 @@ static rt_status write_cross_stripes(rt_context *context, const void *job, rt_in
     rt_int position = cross->first_byte[first];
     while (rt_next_tile(&tile)) {
         RT_TRY(write_cross_tile(context, &tile, pieces, &position, cross->first_byte[last]));
-        RT_TRY(rt_poll(context, product->count * product->tile_size));
+        RT_TRY(rt_poll(context, product->count * (product->tile_size + tile.rows)));
     }
     return RT_OK;
 }
