@@ -247,8 +247,12 @@ static void return_indices(function_cursor *cursor, sqlite3_context *to, int col
 static rt_status return_row(const function_cursor *cursor, sql_frame *frame, sqlite3_context *to)
 {
     rt_builder row;
-    rt_start(&row, cursor->tensor->type);
-    RT_TRY(rt_take_from(&frame->context, cursor->tensor, 1, cursor->position, &row));
+    if (cursor->tensor->rank == 1) {
+        rt_set_value(&row, rt_value_at(cursor->tensor, cursor->position));
+    } else {
+        rt_start(&row, cursor->tensor->type);
+        RT_TRY(rt_take_from(&frame->context, cursor->tensor, 1, cursor->position, &row));
+    }
     return sql_return(frame, to, &row, frame->call.function->returns);
 }
 
