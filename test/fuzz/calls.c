@@ -214,6 +214,64 @@ static void check_interface(const drawn_call *call, interface way, const outcome
     expect_alike(other, &result, reference, &referred);
 }
 
+/* Often one that also keeps an index of an argument, since the two could share it. */
+static const function *draw_partner(source *from, const function *called)
+{
+    int at = (int)(draw_function(from) - functions);
+    bool indexing = called->keeps_index && draw(from, 4);
+    while (functions[at].aggregate || functions[at].table ||
+           (indexing && !functions[at].keeps_index))
+        at = (at + 1) % function_count;
+    return &functions[at];
+}
+
+/* Two functions share arguments in one statement. Each argument is constant, pinned, or alternates
+ * from row to row with one more. The rows must be those of separate calls. */
+static void check_sharing(source *from, drawn_call *call)
+{
+    static const char rows[] = "FROM (VALUES (1), (0), (1), (1), (0))";
+    int count = call->count;
+    const char *forms[MAX_ARGUMENTS];
+    for (int i = 0; i < count; i++) {
+        int form = draw(from, 4);
+        call->exact[count + i] = call->exact[i];
+        if (form & 1)
+            draw_argument(from, call, count + i);
+        forms[i] = form & 1 ? keep_format("iif(column1, ?%d, ?%d)", i + 1, count + i + 1)
+                            : keep_format("?%d", i + 1);
+        if (form & 2 && is_pinnable(call->called, call->exact, i) &&
+            is_pinnable(call->called, call->exact + count, i))
+            forms[i] = keep_format("(SELECT ragged_pin(%s))", forms[i]);
+    }
+
+    const function *pair[] = {call->called, draw_partner(from, call->called)};
+    const char *calls[2];
+    value separate[4];
+    for (int k = 0; k < 2; k++) {
+        int given = k ? pair[k]->required : count, shift = k ? draw(from, count) : 0;
+        calls[k] = "";
+        for (int i = 0; i < given; i++)
+            calls[k] = keep_format("%s%s%s", calls[k], i ? ", " : "", forms[(i + shift) % count]);
+        for (int set = 0; set < 2; set++) {
+            value arguments[MAX_ARGUMENTS];
+            for (int i = 0; i < given; i++)
+                arguments[i] = call->exact[set * count + (i + shift) % count];
+            outcome alone =
+                attempt((query){write_call(pair[k], PLAIN, arguments, given, 1), arguments, given});
+            if (alone.code != SQLITE_OK)
+                return;
+            separate[2 * k + set] = alone.first;
+        }
+    }
+    query shared = {keep_format("SELECT %s(%s), %s(%s) %s", pair[0]->name, calls[0], pair[1]->name,
+                                calls[1], rows),
+                    call->exact, 2 * count};
+    query reference = {keep_format("SELECT iif(column1, ?1, ?2), iif(column1, ?3, ?4) %s", rows),
+                       separate, 4};
+    outcome together = attempt(shared), referred = run(fuzz_db, reference);
+    expect_alike(shared, &together, reference, &referred);
+}
+
 void fuzz(const uint8_t *data, size_t size)
 {
     source from = {data, size};
@@ -233,4 +291,7 @@ void fuzz(const uint8_t *data, size_t size)
 
     if (choice % 8 > PLAIN && choice % 8 < INTERFACE_COUNT)
         check_interface(&call, (interface)(choice % 8), &plain);
+    else if (choice % 8 && plain.code == SQLITE_OK && call.count && !call.called->aggregate &&
+             !call.called->table)
+        check_sharing(&from, &call);
 }

@@ -31,7 +31,7 @@ static void read_parameters(sqlite3 *db, function *described, const char *json)
     sqlite3_stmt *row;
     sqlite3_prepare_v2(db,
                        "SELECT value ->> 'kind', value ->> 'sparse', value ->> 'optional', "
-                       "value ->> 'repeated' FROM json_each(?1)",
+                       "value ->> 'repeated', value ->> 'indexed' FROM json_each(?1)",
                        -1, &row, NULL);
     sqlite3_bind_text(row, 1, json, -1, SQLITE_STATIC);
     for (int i = 0; sqlite3_step(row) == SQLITE_ROW; described->declared = ++i) {
@@ -41,6 +41,7 @@ static void read_parameters(sqlite3 *db, function *described, const char *json)
         read->sparse = sqlite3_column_int(row, 1);
         described->required += described->required == i && !sqlite3_column_int(row, 2);
         described->repeat_from += described->repeat_from == i && !sqlite3_column_int(row, 3);
+        described->keeps_index |= sqlite3_column_int(row, 4);
         described->options_last &= read->kind != OPTIONS;
     }
     sqlite3_finalize(row);
@@ -144,7 +145,7 @@ static const char *write_aggregate(const function *called, interface way, int co
     return keep_format("SELECT %s FROM (VALUES %s)", call, table);
 }
 
-static bool is_pinnable(const function *called, const value *arguments, int position)
+bool is_pinnable(const function *called, const value *arguments, int position)
 {
     return arguments[position].type == SQLITE_BLOB && arguments[position].size >= 8 &&
            arguments[position].bytes[3] && parameter_at(called, position)->kind <= FEATURE;

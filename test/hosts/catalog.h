@@ -18,7 +18,7 @@ typedef struct function {
     const char *name, *summary, *example;
     bool aggregate, table;
     bool gives_tensor, gives_blob;
-    bool options_last;
+    bool options_last, keeps_index;
     int declared, required;
     int repeat_from; /* or `declared` */
     int option_count;
@@ -48,6 +48,9 @@ typedef enum {
     JOINED,    /* in FROM once for each row of a table, or in groups */
     INTERFACE_COUNT
 } interface;
+
+/* Whether ragged_pin would give the argument back as it is. */
+bool is_pinnable(const function *called, const value *arguments, int position);
 
 /* The text of a query that passes the parameters ?1 to ?count, or NULL where there is no such way.
  * An aggregate sees `rows` table rows, each with the next `count` parameters. */
