@@ -40,8 +40,7 @@ def _values(view: View, element: str) -> Any:
 def arrow_of(view: View, wanted: RowType, nulls: Array | None = None) -> Any:
     """An item for each row of the tensor. Rows in `nulls` are null."""
     _dtypes.refuse_sparse(view)
-    if not view.dimensions:
-        raise ValueError("the tensor is a scalar, not a list")
+    _dtypes.refuse_scalar(view)
     result = _values(view, wanted.element or view.element or "int64")
     for d in range(len(view.dimensions) - 1, 0, -1):
         size = wanted.sizes[d - 1] if wanted.sizes else None

@@ -40,9 +40,9 @@ def _chunk(rows: Iterator[tuple[Any, ...]]) -> Rows:
 
 
 class Column:
-    def __init__(self, name: str, dtype: str | None) -> None:
+    def __init__(self, name: str, dtype: str | RowType | None) -> None:
         self.name = name
-        self.stated = _dtypes.parse(dtype)
+        self.stated = dtype if isinstance(dtype, RowType) else _dtypes.parse(dtype)
         self.type = self.stated
 
     @contextmanager
@@ -147,7 +147,7 @@ class Result:
         connection: Connection,
         query: str,
         parameters: Parameters,
-        dtypes: Mapping[str, str] | None,
+        dtypes: Mapping[str, str | RowType] | None,
     ) -> None:
         dtypes = dtypes or {}
         cursor, names = _connections.run(connection, query, parameters)
@@ -159,7 +159,7 @@ class Result:
                 raise ValueError(f"the query has two columns named {name!r}; rename one with AS")
         self.columns = [Column(name, dtypes.get(name)) for name in names]
         self._rows: Iterator[tuple[Any, ...]] = cursor
-        if open_columns := [i for i, column in enumerate(self.columns) if not column.type.sizes]:
+        if open_columns := [i for i, c in enumerate(self.columns) if c.type.sizes is None]:
             first = _chunk(cursor)
             following = list(islice(cursor, 1))
             for i in open_columns:

@@ -67,13 +67,19 @@ def run(connection: Connection, query: str, parameters: Parameters = ()) -> tupl
     names: list[str] = []
 
     def note_names(traced: Any, *_: object) -> bool:
-        names[:] = [column[0] for column in traced.get_description()] or names
+        if names and traced.has_vdbe:
+            raise ValueError("the query must be one statement")
+        names.extend(column[0] for column in traced.get_description())
         return True
 
     cursor.exec_trace = note_names
     if connection.row_trace:
         cursor.row_trace = lambda _, row: row
     return cursor.execute(query, parameters), names
+
+
+def run_script(connection: Connection, script: str) -> None:
+    list(getattr(connection, "executescript", connection.execute)(script))
 
 
 def quote(name: str) -> str:

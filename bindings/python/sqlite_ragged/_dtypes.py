@@ -49,6 +49,7 @@ def fit(view: View, wanted: RowType) -> View:
         raise ValueError(f"the values are {view.element}, not {wanted.element}")
     if wanted.sizes is None:
         return view
+    refuse_scalar(view)
     missing = len(wanted.sizes) + 1 - len(view.dimensions)
     if missing < 0 or (missing and view.element):
         raise ValueError(
@@ -56,6 +57,11 @@ def fit(view: View, wanted: RowType) -> View:
             f"but {wanted} has rank {len(wanted.sizes)}"
         )
     return view._replace(dimensions=view.dimensions + [Dimension(0, 0, None)] * missing)
+
+
+def refuse_scalar(view: View) -> None:
+    if not view.dimensions:
+        raise ValueError("the tensor is a scalar, not a list")
 
 
 def refuse_sparse(view: View) -> None:

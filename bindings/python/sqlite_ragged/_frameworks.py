@@ -17,8 +17,7 @@ def to_awkward(blob: Blob, dtype: str | None = None) -> Any:
     """An `awkward.Array`, whose inner dimensions are `var` unless `dtype` fixes them."""
     view, wanted = _arrays.open_as(blob, dtype)
     _dtypes.refuse_sparse(view)
-    if not view.dimensions:
-        raise ValueError("the tensor is a scalar, not a list")
+    _dtypes.refuse_scalar(view)
     element = wanted.element or view.element or "int64"
     if element in _dtypes.TEXT:
         string, letter = ("string", "char") if element == "str" else ("bytestring", "byte")

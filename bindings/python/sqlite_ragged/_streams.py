@@ -82,7 +82,7 @@ def tensorflow_dataset(
 
     def epoch() -> Iterator[dict[str, Any]]:
         with closing(_connections.connect(uri)) as connection:
-            result = Result(connection, query, parameters, {c.name: str(c.type) for c in columns})
+            result = Result(connection, query, parameters, {c.name: c.type for c in columns})
             result.columns = columns
             yield from result.batches(
                 batch_size, lambda column, cells: _frameworks.tensorflow_of(column.to_numpy(cells))
@@ -134,6 +134,9 @@ def write_tfrecord(
     """Writes a `tf.train.Example` for each row, with a feature for each column. Counts them."""
     source = f"({query.strip().rstrip(';')}\n)"
     _, names = _connections.run(connection, f"SELECT * FROM {source} LIMIT 0", parameters)
+    for name, _, number in (name.rpartition(":") for name in names):
+        if number.isdigit() and name in names:  # as SQLite renames a subquery's repeated column
+            raise ValueError(f"the query has two columns named {name!r}; rename one with AS")
     features = ", ".join(
         "'{}', ragged_scalar({})".format(name.replace("'", "''"), _connections.quote(name))
         for name in names

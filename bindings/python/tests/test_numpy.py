@@ -72,6 +72,7 @@ def test_sparse(value: Any) -> None:
         (sr.to_numpy, [0.5], "int64", "0.5 does not fit in int64"),
         (sr.to_numpy, ["a"], "int64", "the values are str, not int64"),
         (sr.to_ragged, [1], None, r"the rows have rank 0, but int64\[\] has rank 1"),
+        (sr.to_ragged, 1, None, "the tensor is a scalar"),
         (sr.to_sparse, [1], None, "the tensor is not sparse"),
     ],
 )

@@ -83,7 +83,9 @@ def test_a_type_never_changes(
         one_by_one(db, column(*cells), dtype)
 
 
-def test_bad_arguments(db: Any) -> None:
+def test_bad_arguments(db: Any, tmp_path: Path) -> None:
+    with pytest.raises(ValueError, match="two columns named 'a'"):
+        sr.write_tfrecord(db, "SELECT 1 AS a, 2 AS a", tmp_path / "t")
     with pytest.raises(ValueError, match="two columns named 'a'"):
         sr.batches(db, "SELECT 1 AS a, 2 AS a")
     with pytest.raises(ValueError, match=r"dtypes names 'b', but the query's columns are \['a'\]"):
