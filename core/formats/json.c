@@ -120,7 +120,7 @@ static rt_status write_json_items(json_writer *writer, int depth, rt_int first, 
 static rt_status write_json_indices(json_writer *writer, const rt_int *indices, int count)
 {
     RT_TRY(write_json_literal(writer, "["));
-    RT_TRY(make_json_room(writer, count * 21LL));
+    RT_TRY(make_json_room(writer, count * (RT_LONGEST_INT + 1LL)));
     char *to = print_json_ints(RT_INT64, indices, 0, count, writer->text.data + writer->text.size);
     writer->text.size = to - writer->text.data;
     return close_json_list(writer);

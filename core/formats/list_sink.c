@@ -106,7 +106,7 @@ static rt_status reconcile_number(rt_sink *sink, rt_value *number, rt_string spe
 {
     int quoted = rt_quoted_size(spelling);
     if (number->kind == RT_NULL)
-        return rt_sink_fail(sink, "%.*s does not fit 64 bits", quoted, spelling.data);
+        return rt_sink_fail(sink, "%.*s does not fit in 64 bits", quoted, spelling.data);
     if (sink->type == RT_TEXT)
         return refuse_text_with_numbers(sink);
     if (number->kind == RT_REAL) {
@@ -335,8 +335,7 @@ static rt_status view_sink_values(rt_sink *sink, rt_tensor *view)
     return RT_OK;
 }
 
-/* Makes the stored values the start of the result's blob, so that rt_finish needs no second copy.
- */
+/* Makes the stored values the start of the result's blob, which spares rt_finish a copy. */
 static rt_status grow_values_into_blob(rt_sink *sink, rt_builder *out)
 {
     rt_layout layout;

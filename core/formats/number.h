@@ -4,6 +4,7 @@
 
 #include "core/tensor/tensor.h"
 
+#define RT_LONGEST_INT 20 /* bytes, with the sign */
 #define RT_NUMBER_ROOM 40 /* bytes that printing one number may touch */
 
 /* These return how many bytes the number has, and write no terminator. */

@@ -15,10 +15,10 @@ typedef struct rt_variant_options {
 } rt_variant_options;
 
 /* The result is one string. */
-rt_status rt_write_variant(rt_context *context, const rt_tensor *x,
-                           const rt_variant_options *options, rt_builder *out);
+rt_status rt_to_variant(rt_context *context, const rt_tensor *x, const rt_variant_options *options,
+                        rt_builder *out);
 
-rt_status rt_read_variant(rt_context *context, rt_string blob, rt_builder *out);
+rt_status rt_from_variant(rt_context *context, rt_string blob, rt_builder *out);
 
 /* The rest is what the writer and the reader share: TensorFlow's numbers and names. */
 #define RT_VARIANT_NAME "RaggedTensorVariant"

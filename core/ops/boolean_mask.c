@@ -46,9 +46,9 @@ RT_VECTORISED(rt_int, boolean_mask_pack,
               (const rt_tensor *mask, rt_int first, rt_int last, uint64_t *bits),
               (mask, first, last, bits))
 
-static rt_status boolean_mask_select(rt_copier *copier, const void *data)
+static rt_status boolean_mask_select(rt_copier *copier, const void *erased)
 {
-    const boolean_mask_job *job = data;
+    const boolean_mask_job *job = erased;
     int32_t positions[RT_BLOCK * 2];
     int count = 0;
     for (rt_int w = 0; w < job->words; w++) {

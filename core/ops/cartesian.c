@@ -75,8 +75,12 @@ static rt_status check_factor_fits(rt_context *context, const rt_factor *factors
                        "input %d has rank %d but input %d has rank %d; only a scalar joins every "
                        "list",
                        k + 1, x->rank, model + 1, y->rank);
-    return rt_need_same_nesting(context, y, rt_numbered("input", model).text, x,
-                                rt_numbered("input", k).text, x->rank - 1);
+    /* Making the names first would add a quarter to a small cross. */
+    for (int d = 0; d < x->rank - 1; d++)
+        if (rt_first_mismatch(y, x, d) >= 0)
+            return rt_need_same_nesting(context, y, rt_numbered("input", model).text, x,
+                                        rt_numbered("input", k).text, d + 1);
+    return RT_OK;
 }
 
 RT_INLINE rt_int factor_length(const rt_factor *factor, rt_int row)

@@ -61,7 +61,7 @@ RT_INLINE rt_status combinations_pick_tuples(rt_copier *copier, const combinatio
     return rt_pick_each(copier, job->x, positions, held);
 }
 
-static rt_status combinations_pick(rt_copier *copier, const void *erased)
+static rt_status combinations_select(rt_copier *copier, const void *erased)
 {
     const combinations_job *job = erased;
     if (!job->chosen)
@@ -110,7 +110,7 @@ rt_status rt_combinations(rt_context *context, const rt_tensor *x, rt_int n, rt_
         RT_ALLOC(context, job.chosen, n);
         RT_ALLOC(context, job.positions, rt_min(COMBINATIONS_BATCH + n, out->tensor.count));
     }
-    rt_copy_plan plan = {&x, 1, 0, combinations_pick, &job};
+    rt_copy_plan plan = {&x, 1, 0, combinations_select, &job};
     RT_TRY(rt_copy_items(context, &plan, out));
     return ragged ? combinations_measure(context, x, n, out->splits[last], &tuples) : RT_OK;
 }

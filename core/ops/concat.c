@@ -10,7 +10,7 @@ typedef struct concat_job {
     int count, dimension;
 } concat_job;
 
-static rt_status concat_pick(rt_copier *copier, const void *erased)
+static rt_status concat_select(rt_copier *copier, const void *erased)
 {
     concat_job job = *(const concat_job *)erased;
     for (rt_int list = 0, lists = rt_items(job.parts[0], job.dimension); list < lists; list++)
@@ -88,7 +88,7 @@ rt_status rt_concat(rt_context *context, const rt_tensor *const *tensors, int co
         rt_add_ragged(out, items);
     else
         rt_add_uniform(out, size);
-    rt_copy_plan plan = {job.parts, count, job.parts[0]->rank - job.dimension - 1, concat_pick,
+    rt_copy_plan plan = {job.parts, count, job.parts[0]->rank - job.dimension - 1, concat_select,
                          &job};
     RT_TRY(rt_copy_items(context, &plan, out));
     return ragged ? concat_write_splits(context, &job, out->splits[job.dimension]) : RT_OK;

@@ -370,9 +370,9 @@ typedef struct shared_count {
     count_table tables[MAX_COUNT_PIECES];
 } shared_count;
 
-static rt_status count_shares(rt_context *context, const void *shared, rt_int first, rt_int last)
+static rt_status count_shares(rt_context *context, const void *erased, rt_int first, rt_int last)
 {
-    const shared_count *all = shared;
+    const shared_count *all = erased;
     rt_int count = all->job->plan->x->count;
     for (rt_int i = first; i < last; i++)
         RT_TRY(fill_count_table(&(entry_writer){context, all->job, 0}, &all->tables[i],
@@ -417,9 +417,9 @@ static rt_status count_one_list(rt_context *context, count_job *job, rt_type typ
     return put_count_table(&(entry_writer){context, job, 0}, &all.tables[0], 0);
 }
 
-static rt_status count_pieces(rt_context *context, const void *shared, rt_int first, rt_int last)
+static rt_status count_pieces(rt_context *context, const void *erased, rt_int first, rt_int last)
 {
-    const count_job *job = shared;
+    const count_job *job = erased;
     for (count_piece *piece = job->pieces + first; piece < job->pieces + last; piece++) {
         entry_writer writer = {context, job, piece->first_entry};
         RT_TRY(rt_counts_in_table(job->plan)

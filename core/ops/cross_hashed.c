@@ -1,10 +1,10 @@
 /* A tuple's hash starts as the key, and takes in each value's fingerprint by TensorFlow's
  * FingerprintCat64. That falls into two halves: one that depends on the value alone, done once for
  * each value, and one that is done once for each distinct prefix. */
-#include "core/ops/buckets.h"
 #include "core/ops/cartesian.h"
 #include "core/ops/cross.h"
 #include "core/ops/fingerprint.h"
+#include "core/ops/hash_buckets.h"
 #include "core/simd/dispatch.h"
 #include "core/tensor/checks.h"
 #include "core/tensor/parallel.h"

@@ -212,7 +212,8 @@ static bool gather_few_values(const rt_tensor *const *inputs, int count, few_val
     for (int k = 0; k < count; k++) {
         const rt_tensor *x = inputs[k];
         bool text = x->type == RT_TEXT;
-        if (k == FEW_INPUTS || (text ? rt_value_bytes(x) : 20 * x->count) > FEW_BYTES - size)
+        if (k == FEW_INPUTS ||
+            (text ? rt_value_bytes(x) : RT_LONGEST_INT * x->count) > FEW_BYTES - size)
             return false;
         int32_t start = size;
         if (text) {

@@ -242,9 +242,10 @@ static rt_int bag_row_block_size(const bag_job *job)
     return rt_min(job->ids->count, BAG_RUN + 1) * rt_min(job->width, BAG_COLUMNS);
 }
 
-RT_INLINE rt_status pool_bags_loop(rt_context *context, const void *task, rt_int first, rt_int last)
+RT_INLINE rt_status pool_bags_loop(rt_context *context, const void *erased, rt_int first,
+                                   rt_int last)
 {
-    const bag_job *job = task;
+    const bag_job *job = erased;
     int32_t id_block[BAG_WINDOW];
     bag_window window = {.id_block = id_block};
     RT_ALLOC(context, window.weight_block, job->weights ? rt_min(job->ids->count, BAG_WINDOW) : 0);

@@ -101,9 +101,9 @@ static rt_status unpad_measure(rt_context *context, const unpad_job *job)
     return RT_OK;
 }
 
-static rt_status unpad_select(rt_copier *copier, const void *data)
+static rt_status unpad_select(rt_copier *copier, const void *erased)
 {
-    const unpad_job *job = data;
+    const unpad_job *job = erased;
     const rt_dim *dim = &job->x->dims[job->dimension];
     rt_int lists = rt_items(job->x, job->dimension);
     for (rt_int i = 0; i < lists; i++)

@@ -73,9 +73,9 @@ static rt_status gather_nd_descend(const gather_nd_job *job, rt_int first, int c
 }
 
 /* Only checks the coordinates if `copier` is NULL. */
-static rt_status gather_nd_select(rt_copier *copier, const void *data)
+static rt_status gather_nd_select(rt_copier *copier, const void *erased)
 {
-    const gather_nd_job *job = data;
+    const gather_nd_job *job = erased;
     int depth = job->indices->rank - 1;
     bool matrix = copier && !job->batch_dims && job->width == 2 && !job->params->dims[1].splits;
     rt_int tuples = rt_items(job->indices, depth), batch = -1, batch_end = 0;

@@ -1,14 +1,12 @@
 #include "core/ops/hashing.h"
 
 #include "core/formats/number.h"
-#include "core/ops/buckets.h"
 #include "core/ops/fingerprint.h"
+#include "core/ops/hash_buckets.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/checks.h"
 #include "core/tensor/parallel.h"
 #include "core/tensor/types.h"
-
-#define LONGEST_INT_TEXT 20
 
 typedef struct hashing_job {
     const rt_tensor *x;
@@ -19,7 +17,7 @@ typedef struct hashing_job {
 static rt_status fingerprint_digits(rt_context *context, const rt_tensor *x, rt_int first,
                                     rt_int count, uint64_t *hashes)
 {
-    char digits[RT_BLOCK * LONGEST_INT_TEXT + RT_NUMBER_ROOM];
+    char digits[RT_BLOCK * RT_LONGEST_INT + RT_NUMBER_ROOM];
     int32_t offsets[RT_BLOCK + 1], size = 0;
     offsets[0] = 0;
     for (rt_int i = 0; i < count; i++)
@@ -31,9 +29,10 @@ static rt_status fingerprint_digits(rt_context *context, const rt_tensor *x, rt_
     return rt_fingerprint_strings(context, &printed, 0, count, hashes);
 }
 
-static rt_status hash_value_range(rt_context *context, const void *task, rt_int first, rt_int last)
+static rt_status hash_value_range(rt_context *context, const void *erased, rt_int first,
+                                  rt_int last)
 {
-    const hashing_job *job = task;
+    const hashing_job *job = erased;
     uint64_t hashes[RT_BLOCK];
     for (; first < last; first += RT_BLOCK) {
         rt_int count = rt_min(last - first, RT_BLOCK);

@@ -64,10 +64,10 @@ static rt_status trim_ordered(rt_context *context, const order_job *job, const r
     return RT_OK;
 }
 
-static rt_status order_some_lists(rt_context *context, const void *shared, rt_int first,
+static rt_status order_some_lists(rt_context *context, const void *erased, rt_int first,
                                   rt_int last)
 {
-    const order_job *job = shared;
+    const order_job *job = erased;
     rt_sorter sorter = job->sorter;
     sorter.context = context;
     rt_sort_room room;

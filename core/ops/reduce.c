@@ -328,8 +328,7 @@ __attribute__((noinline)) static rt_status reduce_groups(rt_context *context,
 rt_status rt_reduce(rt_context *context, rt_reduction reduction, const rt_tensor *x, rt_int axis,
                     const rt_value *fallback, rt_builder *out)
 {
-    /* The commonest call of all, on a table row's list, takes less than setting up its group would.
-     */
+    /* The commonest call of all, on a table row's list, costs less than setting up a group. */
     if (reduction == RT_SUM && x->rank == 1 && axis == -1 && x->count <= RT_BLOCK &&
         x->type != RT_INT64 && x->type != RT_TEXT) {
         rt_set_value(out, rt_fold_sum_of_few(x));

@@ -142,9 +142,9 @@ static rt_status compare_lists(set_job *job, rt_memo *memo)
     return RT_OK;
 }
 
-static rt_status pick_kept_values(rt_copier *copier, const void *shared)
+static rt_status select_kept_values(rt_copier *copier, const void *erased)
 {
-    const set_job *job = shared;
+    const set_job *job = erased;
     for (rt_int first = 0; first < job->x->count; first += RT_BLOCK) {
         int32_t positions[RT_BLOCK];
         rt_int count = 0;
@@ -176,7 +176,7 @@ static rt_status pick_from_lists(set_job *job, rt_memo *memo, rt_builder *out)
     rt_start(out, x->type);
     rt_add_dims(out, x, 0, x->rank - 1);
     rt_add_splits(out, splits);
-    return rt_copy_items(job->context, &(rt_copy_plan){&x, 1, 0, pick_kept_values, job}, out);
+    return rt_copy_items(job->context, &(rt_copy_plan){&x, 1, 0, select_kept_values, job}, out);
 }
 
 rt_status rt_compare_sets(rt_context *context, rt_set_op op, const rt_tensor *x,

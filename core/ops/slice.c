@@ -116,7 +116,7 @@ RT_VECTORISED(rt_status, slice_pick_spaced,
               (rt_copier * copier, const slice_job *job, const slice_block *block),
               (copier, job, block))
 
-static rt_status slice_pick(rt_copier *copier, const void *erased)
+static rt_status slice_select(rt_copier *copier, const void *erased)
 {
     const slice_job *job = erased;
     slice_block block;
@@ -193,7 +193,7 @@ rt_status rt_slice(rt_context *context, const rt_tensor *x, const rt_tensor *sta
         RT_TRY(slice_measure(context, &job, lists, NULL, &items));
         rt_add_ragged(out, items);
     }
-    rt_copy_plan plan = {&job.x, 1, job.x->rank - job.dimension - 1, slice_pick, &job};
+    rt_copy_plan plan = {&job.x, 1, job.x->rank - job.dimension - 1, slice_select, &job};
     RT_TRY(rt_copy_items(context, &plan, out));
     if (alike || !dim->items)
         return RT_OK;

@@ -1,4 +1,4 @@
-/* The start of a string as one number, which sorting, hashing and searching compare first. */
+/* The start of a string as one number, which sorting and searching compare first. */
 #ifndef RT_TEXT_HEAD_H
 #define RT_TEXT_HEAD_H
 

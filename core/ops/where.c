@@ -20,7 +20,7 @@ RT_INLINE bool where_kernel_loop(const rt_zip *zip, const void *const *blocks, r
 }
 RT_DEFINE_ZIP_KERNEL(where_kernel)
 
-static rt_status where_pick_text(rt_copier *copier, const void *job)
+static rt_status where_select_text(rt_copier *copier, const void *job)
 {
     const rt_zip *zip = job;
     rt_spread spreads[RT_ZIP_OPERANDS];
@@ -63,7 +63,7 @@ rt_status rt_where(rt_context *context, const rt_tensor *mask, const rt_tensor *
     if (type == RT_TEXT || type == RT_EMPTY) {
         rt_start(out, type);
         rt_add_dims(out, zip.frame, 0, zip.frame->rank);
-        rt_copy_plan plan = {zip.operands + 1, 2, 0, where_pick_text, &zip};
+        rt_copy_plan plan = {zip.operands + 1, 2, 0, where_select_text, &zip};
         return rt_copy_items(context, &plan, out);
     }
     type = rt_zip_mix(a, b);

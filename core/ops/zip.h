@@ -1,5 +1,4 @@
-/* The shape that every element-wise op shares: line up the operands, then run a kernel on blocks.
- */
+/* What every element-wise op does: line up the operands, then run a kernel on blocks. */
 #ifndef RT_ZIP_H
 #define RT_ZIP_H
 

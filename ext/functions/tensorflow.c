@@ -38,12 +38,12 @@ static rt_status to_variant_body(const sql_call *call, rt_builder *result)
 {
     const sql_options *given = call->options;
     rt_variant_options options = {given->batched, given->splits, given->ragged_rank, given->dtype};
-    return rt_write_variant(call->context, call->args[0], &options, result);
+    return rt_to_variant(call->context, call->args[0], &options, result);
 }
 
 static rt_status from_variant_body(const sql_call *call, rt_builder *result)
 {
-    return rt_read_variant(call->context, call->values[0].string, result);
+    return rt_from_variant(call->context, call->values[0].string, result);
 }
 
 static rt_status rows_grad_body(const sql_call *call, rt_builder *result)

@@ -191,12 +191,13 @@ static rt_status variant_check_least_size(const variant_writer *writer)
         least += rt_items(writer->x, d);
     if (least <= writer->context->max_bytes)
         return RT_OK;
-    return rt_refuse(writer->context, "the result would be over %lld bytes, and the limit is %lld",
-                     least, writer->context->max_bytes);
+    return rt_refuse(writer->context,
+                     "the result would take over %lld bytes, and the limit is %lld", least,
+                     writer->context->max_bytes);
 }
 
-rt_status rt_write_variant(rt_context *context, const rt_tensor *x,
-                           const rt_variant_options *options, rt_builder *out)
+rt_status rt_to_variant(rt_context *context, const rt_tensor *x, const rt_variant_options *options,
+                        rt_builder *out)
 {
     rt_tensor deeper;
     RT_TRY(rt_need_list(context, x, "x"));

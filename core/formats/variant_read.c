@@ -253,7 +253,7 @@ static rt_status variant_open(variant_reader *reader, rt_string blob, variant_te
     return RT_OK;
 }
 
-rt_status rt_read_variant(rt_context *context, rt_string blob, rt_builder *out)
+rt_status rt_from_variant(rt_context *context, rt_string blob, rt_builder *out)
 {
     variant_tensor outer;
     variant_reader reader = {context};

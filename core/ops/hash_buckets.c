@@ -1,4 +1,4 @@
-#include "core/ops/buckets.h"
+#include "core/ops/hash_buckets.h"
 
 #include "core/simd/lanes.h"
 

@@ -1,6 +1,6 @@
 /* Turns hashes into ids: their remainders by a number of buckets, found without dividing. */
-#ifndef RT_BUCKETS_H
-#define RT_BUCKETS_H
+#ifndef RT_HASH_BUCKETS_H
+#define RT_HASH_BUCKETS_H
 
 #include "core/tensor/builder.h"
 
