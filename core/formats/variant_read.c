@@ -266,7 +266,8 @@ rt_status rt_from_variant(rt_context *context, rt_string blob, rt_builder *out)
     }
 
     const variant_tensor *values = &counted.first_values;
-    rt_start(out, outer.count ? values->dtype->type : RT_EMPTY);
+    const rt_tf_dtype *dtype = values->dtype; /* NULL if there are no elements */
+    rt_start(out, dtype ? dtype->type : RT_EMPTY);
     for (int d = 0; d < outer.rank; d++)
         rt_add_uniform(out, outer.shape[d]);
     for (int level = 0; values->rank && level <= counted.levels; level++)
@@ -276,7 +277,7 @@ rt_status rt_from_variant(rt_context *context, rt_string blob, rt_builder *out)
     RT_TRY(rt_reserve(context, out, counted.text_bytes));
     reader.longest_splits = counted.longest_splits;
     RT_TRY(variant_copy(&reader, &outer, out));
-    if (!outer.count || !rt_is_int(out->tensor.type) || values->dtype->dtype == RT_DTYPE_INT64)
+    if (!dtype || !rt_is_int(out->tensor.type) || dtype->dtype == RT_DTYPE_INT64)
         return RT_OK;
-    return variant_check_range(context, &out->tensor, values->dtype->dtype);
+    return variant_check_range(context, &out->tensor, dtype->dtype);
 }

@@ -40,6 +40,7 @@ static rt_int unsparse_finish(unsparse_level *state, const rt_int *lists, const 
         level.list = lists[i];
         if (coords[i] != level.items++ - level.start)
             return i;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): measuring stops a level above */
         level.splits[level.list + 1] = (int32_t)level.items;
     }
     *state = level;

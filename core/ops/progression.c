@@ -30,7 +30,8 @@ PROGRESSION_KERNEL(64)
 
 static rt_int progression_term(const rt_progression *run, rt_int i)
 {
-    return (rt_int)((uint64_t)run->start + (uint64_t)run->delta * (uint64_t)i);
+    uint64_t term = (uint64_t)run->start + (uint64_t)run->delta * (uint64_t)i;
+    return (rt_int)term;
 }
 
 /* Stops before a run that is too long to go without polling. Returns how many it wrote. */

@@ -99,15 +99,17 @@ static rt_status range_ints(rt_context *context, range_job *job, rt_int first, r
         if (!isfinite(steps))                                                                      \
             return rt_fail(context, "range%s has no finite length: (limit - start) / delta is %s", \
                            range_path(job->nesting, row).text, isnan(steps) ? "NaN" : "infinite"); \
-        rt_int at = job->total, length = steps < 0x1p62 ? (rt_int)ceil(steps) : LLONG_MAX;         \
+        rt_int at = job->total, length = steps < 0x1p62 ? (rt_int)ceil((double)steps) : LLONG_MAX; \
         job->total = rt_size_sum(at, length);                                                      \
         if (out)                                                                                   \
             out->splits[job->nesting->rank][row + 1] = (int32_t)job->total;                        \
         while (out && at < job->total) {                                                           \
             rt_int end = rt_min(job->total, at + RT_POLL_INTERVAL);                                \
             RT_TRY(rt_poll(context, end - at));                                                    \
-            for (; at < end; at++, value += delta)                                                 \
+            for (; at < end; at++) {                                                               \
                 ((T *)out->values)[at] = value;                                                    \
+                value += delta;                                                                    \
+            }                                                                                      \
         }                                                                                          \
         return RT_OK;                                                                              \
     }

@@ -257,6 +257,7 @@ __attribute__((noinline)) static rt_status order_by_network(const rt_sorter *s, 
         before = key;
         if (!(doubtful & !((sorted[i] ^ sorted[i - 1]) & ~mask)) || i < done)
             continue;
+        /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): the last list ends at `count` */
         while (batch->splits[list + 1] <= i)
             list++;
         if (i == batch->splits[list])
