@@ -71,8 +71,9 @@ static void check_largest_tensor(void)
         "SELECT ragged_valid(x) AND length(x) > 9e8 AND ragged_size(x) = 9e8 "
         "AND ragged_sum(x, 'axis=all') = 9e8 + 3 AND ragged_at(x, 1, 0) = 3 FROM big";
     sqlite3_hard_heap_limit64(0);
-    evaluate(db, (query){"CREATE TABLE big AS "
-                         "SELECT ragged_to_tensor('[[1,2],[3]]', '[9000, 100000]', 1) AS x"});
+    evaluate(db,
+             (query){"CREATE TABLE big AS "
+                     "SELECT ragged_to_tensor(ragged('[[1,2],[3]]'), '[9000, 100000]', 1) AS x"});
     outcome result = run(db, (query){sql});
     if (result.first.integer != 1)
         report("a tensor of 900 MB", &result);
