@@ -1,6 +1,5 @@
 #include "core/formats/dtype.h"
 
-#include "core/formats/number.h"
 #include "core/tensor/checks.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"

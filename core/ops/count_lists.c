@@ -51,12 +51,6 @@ bool rt_counts_in_table(const rt_count_plan *plan)
     return rt_size_product(rt_size_sum(plan->bins, TABLE_OVERHEAD), plan->list_count) <= values;
 }
 
-static void put_coords(const entry_writer *writer, int axis, rt_type from, const void *coords,
-                       int count)
-{
-    rt_store_coords(writer->job->out, axis, writer->written, count, from, coords);
-}
-
 /* Turns rising items of a dimension into their places in their lists, and then into those lists. */
 static void climb_dimension(const rt_tensor *x, int dimension, int32_t *items, int count,
                             rt_int *places)
@@ -86,10 +80,10 @@ static void put_outer_coords(const entry_writer *writer, int32_t *lists, int cou
         } else if (axis) {
             climb_dimension(plan->x, axis, lists, count, coords);
         } else {
-            put_coords(writer, 0, RT_INT32, lists, count);
+            rt_store_coords(writer->job->out, 0, writer->written, count, RT_INT32, lists);
             return;
         }
-        put_coords(writer, axis, RT_INT64, coords, count);
+        rt_store_coords(writer->job->out, axis, writer->written, count, RT_INT64, coords);
     }
 }
 
@@ -101,7 +95,8 @@ static rt_status put_entries(entry_writer *writer, const entry_block *block)
             memset((int8_t *)job->out->values + writer->written, 1, (size_t)block->count);
         else
             rt_store(job->out, writer->written, block->count, block->sum_type, block->sums);
-        put_coords(writer, job->plan->rank - 1, block->bin_type, block->bins, block->count);
+        rt_store_coords(job->out, job->plan->rank - 1, writer->written, block->count,
+                        block->bin_type, block->bins);
         put_outer_coords(writer, block->lists, block->count);
     }
     writer->written += block->count;

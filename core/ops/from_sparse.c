@@ -4,7 +4,6 @@
 #include "core/tensor/checks.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/splits.h"
-#include "core/tensor/types.h"
 
 /* One dimension of the result, as the entries go by in order. */
 typedef struct unsparse_level {

@@ -7,7 +7,6 @@
 #include "core/simd/dispatch.h"
 #include "core/simd/scan.h"
 #include "core/tensor/comparable.h"
-#include "core/tensor/types.h"
 
 #define SPELT_BYTES 15           /* text of up to this size is its own code */
 #define DIGEST_TAIL UINT64_MAX   /* longer text has a digest, which alone does not prove it equal */

@@ -2,7 +2,6 @@
 
 #include "core/ops/sort.h"
 #include "core/tensor/blocks.h"
-#include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
 /* A rt_value whose bytes lie in key_bytes, which moves as it grows. */
