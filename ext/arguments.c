@@ -1,7 +1,6 @@
 #include "ext/arguments.h"
 
 #include "core/tensor/blob.h"
-#include "core/tensor/shape.h"
 
 rt_status sql_read_tensor(rt_context *context, const rt_value *value, const char *name,
                           const rt_read_options *options, rt_builder *out)
@@ -28,9 +27,11 @@ rt_status sql_view_tensor(rt_context *context, const rt_value *value, const char
     rt_builder *read;
     RT_ALLOC(context, read, 1);
     RT_TRY(sql_read_tensor(context, value, name, &(rt_read_options){RT_EMPTY}, read));
-    rt_settle(read);
+    /* As it would be stored, so that text behaves just as its blob does. */
+    rt_string blob;
+    if (read->tensor.rank)
+        RT_TRY(rt_finish(context, read, &blob));
     rt_copy_view(view, &read->tensor);
-    rt_drop_even_splits(view);
     view->plain = view->rank == 0 && view->type != RT_TEXT;
     return RT_OK;
 }

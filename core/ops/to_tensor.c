@@ -3,6 +3,7 @@
 #include "core/ops/to_tensor.h"
 
 #include "core/simd/dispatch.h"
+#include "core/tensor/blocks.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
@@ -143,10 +144,8 @@ static void find_cells(const pad_job *job, rt_int first, rt_int count, rt_int *c
 {
     memset(cells, 0, (size_t)count * sizeof *cells);
     for (int d = 0; d < job->x->rank; d++) {
-        rt_type type = rt_coord_type(job->x->dims[d].size);
-        rt_int coords[RT_BLOCK], size = job->shape[d];
-        rt_convert(RT_INT64, coords, type,
-                   (const char *)job->x->dims[d].coords + first * rt_width(type), count);
+        rt_int block[RT_BLOCK], size = job->shape[d];
+        const rt_int *coords = rt_load_coords(job->x, d, first, count, RT_INT64, block);
         for (rt_int i = 0; i < count; i++)
             cells[i] = cells[i] < 0 || coords[i] >= size ? -1 : cells[i] * size + coords[i];
     }

@@ -2,6 +2,7 @@
 #include "core/tensor/builder.h"
 
 #include "core/simd/scan.h"
+#include "core/tensor/blocks.h"
 #include "core/tensor/layout.h"
 #include "core/tensor/types.h"
 
@@ -122,8 +123,7 @@ rt_status rt_put_ints(rt_context *context, rt_builder *out, rt_int first, const 
         if (needed > out->tensor.type)
             RT_TRY(widen_result(context, out, needed, first));
     }
-    rt_type type = out->tensor.type;
-    rt_convert(type, (char *)out->values + first * rt_width(type), RT_INT64, values, count);
+    rt_store(out, first, count, RT_INT64, values);
     return rt_poll(context, count);
 }
 

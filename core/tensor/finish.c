@@ -36,6 +36,16 @@ static rt_status mend_nans(rt_context *context, const rt_tensor *x, char *values
     return RT_OK;
 }
 
+static void drop_even_splits(rt_tensor *x)
+{
+    for (int d = 1; d < x->rank && !x->sparse; d++) {
+        rt_dim *dim = &x->dims[d];
+        rt_int length = dim->splits ? rt_even_length(dim->splits, rt_items(x, d)) : -1;
+        if (length >= 0)
+            *dim = (rt_dim){{NULL}, length, dim->items};
+    }
+}
+
 static void write_header(const rt_tensor *x, const rt_layout *layout, char *blob)
 {
     uint32_t *words = (uint32_t *)blob;
@@ -79,7 +89,7 @@ rt_status rt_finish(rt_context *context, rt_builder *out, rt_string *result)
     if (!in_place)
         RT_TRY(rt_check_shape(context, out));
     rt_settle(out);
-    rt_drop_even_splits(x);
+    drop_even_splits(x);
     rt_type written = x->type, type;
     RT_TRY(tightest_type(context, x, &type));
     x->type = type;
@@ -116,7 +126,7 @@ rt_status rt_is_canonical(rt_context *context, const rt_tensor *x, bool *canonic
 {
     rt_tensor tight;
     rt_copy_view(&tight, x);
-    rt_drop_even_splits(&tight);
+    drop_even_splits(&tight);
     RT_TRY(tightest_type(context, x, &tight.type));
     bool other_nan = false;
     if (rt_is_float(x->type))

@@ -46,21 +46,10 @@ rt_int rt_even_length(const int32_t *splits, rt_int lists)
     return length;
 }
 
-void rt_drop_even_splits(rt_tensor *x)
-{
-    for (int d = 1; d < x->rank && !x->sparse; d++) {
-        rt_dim *dim = &x->dims[d];
-        rt_int length = dim->splits ? rt_even_length(dim->splits, rt_items(x, d)) : -1;
-        if (length >= 0)
-            *dim = (rt_dim){{NULL}, length, dim->items};
-    }
-}
-
 rt_status rt_need_dense(rt_context *context, const rt_tensor *x, const char *name, rt_int *shape)
 {
     for (int d = 0; d < x->rank; d++) {
-        const rt_dim *dim = &x->dims[d];
-        shape[d] = dim->splits ? rt_even_length(dim->splits, rt_items(x, d)) : dim->size;
+        shape[d] = rt_common_length(x, d);
         if (shape[d] < 0)
             return rt_fail(context,
                            "%s must be dense, but the lists of dimension %d differ in length; "

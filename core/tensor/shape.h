@@ -20,8 +20,13 @@ rt_status rt_need_list(rt_context *context, const rt_tensor *x, const char *name
 /* The common length of `lists` lists, 0 if there are none, or -1 if they differ. */
 rt_int rt_even_length(const int32_t *splits, rt_int lists);
 
-/* Makes uniform each dimension whose lists all have one length. */
-void rt_drop_even_splits(rt_tensor *x);
+/* The length that all the lists of a dimension have, or -1. Takes sparse tensors. */
+static inline rt_int rt_common_length(const rt_tensor *x, int dimension)
+{
+    const rt_dim *dim = &x->dims[dimension];
+    return x->sparse || !dim->splits ? dim->size
+                                     : rt_even_length(dim->splits, rt_items(x, dimension));
+}
 
 /* Gives x's sizes, or fails, naming the argument, if lists of one dimension differ in length. */
 rt_status rt_need_dense(rt_context *context, const rt_tensor *x, const char *name, rt_int *shape);

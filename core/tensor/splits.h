@@ -14,14 +14,6 @@ rt_status rt_close_empty_lists(rt_context *context, int32_t *splits, rt_int list
 rt_status rt_splits_of_lengths(rt_context *context, const rt_tensor *lengths, int32_t *splits,
                                rt_int *total);
 
-/* The length that all the lists of a dimension have, or -1. Takes sparse tensors. */
-static inline rt_int rt_common_length(const rt_tensor *x, int dimension)
-{
-    const rt_dim *dim = &x->dims[dimension];
-    return x->sparse || !dim->splits ? dim->size
-                                     : rt_even_length(dim->splits, rt_items(x, dimension));
-}
-
 /* The first list of a dimension that does not have `length`, or -1. */
 rt_status rt_find_other_length(rt_context *context, const rt_tensor *x, int dimension,
                                rt_int length, rt_int *list);
