@@ -7,28 +7,11 @@ AM_CFLAGS = -std=c11 -fPIC -fvisibility=hidden $(WARNINGS) \
 extensiondir = $(libdir)
 extension_PROGRAMS = ragged.so
 ragged_so_LDFLAGS = $(SHARED)
-ragged_so_SOURCES =
-EXTRA_DIST =
-CLEANFILES =
-PHONY =
-
-include am/base.am
-include am/text.am
-include am/tensorflow.am
-include am/counting.am
-include am/lists.am
-include am/features.am
-include am/bench.am
-include am/bindings.am
-include am/checks.am
-include am/platforms.am
-include am/lint.am
+include am/sources.am
 
 # TESTFLAGS goes to tcltest, as in: make check TESTFLAGS='-file gather.test'
 check-local: ragged.so$(EXEEXT)
 	RAGGED_EXTENSION='$(abs_builddir)/ragged.so$(EXEEXT)' $(TCLSH) $(srcdir)/test/all.tcl $(TESTFLAGS)
-
-.PHONY: $(PHONY)
 
 reference: ragged.so$(EXEEXT)
 	RAGGED_WRITE_REFERENCE=1 $(MAKE) check TESTFLAGS='-file reference.test'
@@ -39,6 +22,19 @@ ragged.c: $(ragged_so_SOURCES) $(srcdir)/tools/amalgamate
 ragged.h: $(srcdir)/ext/ragged.h
 	$(AM_V_GEN)cp $(srcdir)/ext/ragged.h $@
 
-PHONY += reference amalgamation
-CLEANFILES += ragged.c ragged.h
-EXTRA_DIST += quickstart tools/amalgamate
+PHONY = reference amalgamation
+CLEANFILES = ragged.c ragged.h
+EXTRA_DIST = README.md CHANGELOG.md LICENSE quickstart docs sql test tools \
+	.ci .clang-format .clang-tidy ruff.toml
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+
+include am/lint.am
+include am/checks.am
+include am/platforms.am
+include am/peers.am
+include am/bench.am
+include am/bindings.am
+
+.PHONY: $(PHONY)

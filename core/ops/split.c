@@ -7,6 +7,8 @@
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
+#define LONGEST_SEPARATOR 256 /* each near match costs its length */
+
 typedef struct field_cutter {
     rt_context *context;
     const rt_tensor *x;
@@ -146,6 +148,9 @@ rt_status rt_split_text(rt_context *context, const rt_tensor *x, rt_string separ
                         rt_builder *out)
 {
     RT_TRY(rt_need_text(context, x, "text"));
+    if (separator.size > LONGEST_SEPARATOR)
+        return rt_fail(context, "separator has %lld bytes, and the limit is %d", separator.size,
+                       LONGEST_SEPARATOR);
     field_cutter cutter;
     cutter.context = context;
     cutter.x = x;
