@@ -173,7 +173,7 @@ const char *write_call(const function *called, interface way, const value *argum
     if (called->aggregate)
         return write_aggregate(called, way, count, rows);
     bool listed = called->table || way >= LISTED;
-    if (listed && !called->table && !called->gives_tensor)
+    if (listed && !called->table && (!called->gives_tensor || !count))
         return NULL;
     if (way == PLAIN || way == LISTED)
         return keep_format(listed ? "SELECT * FROM %s(%s)" : "SELECT %s(%s)", called->name,
