@@ -54,7 +54,10 @@ char *keep_format(const char *format, ...)
 
 value keep_bytes(int type, const void *bytes, size_t size)
 {
-    return (value){type, .bytes = size ? memcpy(keep(size), bytes, size) : "", .size = (int)size};
+    char *copy = keep(size + (type == SQLITE_TEXT));
+    if (type == SQLITE_TEXT)
+        copy[size] = 0;
+    return (value){type, (int)size, .bytes = size ? memcpy(copy, bytes, size) : copy};
 }
 
 size_t mark_kept(void)
@@ -226,8 +229,9 @@ static void bind_arguments(sqlite3_stmt *prepared, query statement)
             sqlite3_bind_int64(prepared, i + 1, argument->integer);
         else if (argument->type == SQLITE_FLOAT)
             sqlite3_bind_double(prepared, i + 1, argument->real);
-        else if (argument->type == SQLITE_TEXT)
-            sqlite3_bind_text(prepared, i + 1, argument->bytes, argument->size, SQLITE_STATIC);
+        else if (argument->type == SQLITE_TEXT) /* given a size, SQLite copies it to add a NUL */
+            sqlite3_bind_text(prepared, i + 1, argument->bytes, watch.timed ? -1 : argument->size,
+                              SQLITE_STATIC);
         else if (argument->type == SQLITE_BLOB)
             sqlite3_bind_blob(prepared, i + 1, argument->bytes, argument->size, SQLITE_STATIC);
     }
