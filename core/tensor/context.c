@@ -19,13 +19,14 @@ int rt_quoted_size(rt_string text)
     return size;
 }
 
-rt_status rt_ask_host(rt_context *context)
+__attribute__((noinline)) rt_status rt_ask_host(rt_context *context)
 {
     context->fuel = RT_FUEL;
     return context->host->interrupted(context->host) ? RT_INTERRUPTED : RT_OK;
 }
 
-rt_status rt_move_long(rt_context *context, void *to, const void *from, rt_int bytes)
+__attribute__((noinline)) rt_status rt_move_long(rt_context *context, void *to, const void *from,
+                                                 rt_int bytes)
 {
     bool backwards = (uintptr_t)to - (uintptr_t)from < (uintptr_t)bytes;
     for (rt_int done = 0; done < bytes; done += RT_MOVE_STEP) {

@@ -22,7 +22,7 @@ static rt_heap_block *resize_block(const rt_arena *arena, rt_heap_block *block, 
     return arena->allocator->resize(block, sizeof *block + (uint64_t)bytes + RT_SLACK);
 }
 
-void *rt_alloc_on_heap(rt_arena *arena, rt_int bytes)
+__attribute__((noinline)) void *rt_alloc_on_heap(rt_arena *arena, rt_int bytes)
 {
     rt_heap_block *block = resize_block(arena, NULL, bytes);
     if (!block)
