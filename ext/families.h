@@ -5,12 +5,12 @@
 #include "ext/function.h"
 
 /* In the order of the reference. */
+/* clang-format off */
 #define SQL_EACH_FAMILY(X)                                                                         \
-    X(reading)                                                                                     \
-    X(collecting)                                                                                  \
-    X(unnesting) X(inspecting) X(gathering) X(crossing) X(padding) X(counting) X(partitions)       \
-        X(tensorflow) X(slicing) X(ordering) X(sets) X(reductions) X(arithmetic) X(features)       \
-            X(lookups) X(exchange)
+    X(reading) X(collecting) X(unnesting) X(inspecting) X(gathering) X(crossing) X(padding)        \
+    X(counting) X(partitions) X(tensorflow) X(slicing) X(ordering) X(sets) X(reductions)           \
+    X(arithmetic) X(features) X(lookups) X(exchange)
+/* clang-format on */
 
 #define SQL_DECLARE_FAMILY(name) extern const sql_family sql_##name;
 SQL_EACH_FAMILY(SQL_DECLARE_FAMILY)
