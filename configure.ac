@@ -6,6 +6,12 @@ AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+# Autoconf removes core dumps with `rm -f core ...`, which fails on our folder of that name.
+rm() {
+  if test "$[]2" = core; then shift 2; set -- -f "$[]@"; fi
+  command rm "$[]@"
+}
+
 : "${CFLAGS=-g -O3}"
 AC_PROG_CC
 AC_CANONICAL_HOST

@@ -1,4 +1,4 @@
-/* RaggedFillEmptyRows, with each of its outputs, and RaggedFillEmptyRowsGrad with both of its. */
+/* RaggedFillEmptyRows, with each of its outputs. */
 #ifndef RT_FILL_EMPTY_H
 #define RT_FILL_EMPTY_H
 
@@ -12,11 +12,5 @@ rt_status rt_empty_row_indicator(rt_context *context, const rt_tensor *x, rt_bui
 
 /* Where each scalar of x lands among those of the filled tensor. */
 rt_status rt_reverse_index_map(rt_context *context, const rt_tensor *x, rt_builder *out);
-
-/* The items of `grad` that `map` names, and the sum of all the others. */
-rt_status rt_fill_values_grad(rt_context *context, const rt_tensor *map, const rt_tensor *grad,
-                              rt_builder *out);
-rt_status rt_fill_default_grad(rt_context *context, const rt_tensor *map, const rt_tensor *grad,
-                               rt_builder *out);
 
 #endif

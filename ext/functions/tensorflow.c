@@ -2,6 +2,7 @@
 #include "core/formats/variant.h"
 #include "core/ops/boolean_mask.h"
 #include "core/ops/fill_empty.h"
+#include "core/ops/fill_grad.h"
 #include "core/ops/from_sparse.h"
 #include "core/ops/from_tensor.h"
 #include "core/ops/gather_nd.h"

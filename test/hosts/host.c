@@ -221,20 +221,25 @@ sqlite3 *connect_host(void)
     return db;
 }
 
-static void bind_arguments(sqlite3_stmt *prepared, query statement)
+/* An argument that the query does not use is no fault, but one past the length limit would be NULL.
+ */
+static int bind_arguments(sqlite3_stmt *prepared, query statement)
 {
-    for (int i = 0; i < statement.count; i++) {
+    int code = SQLITE_OK;
+    for (int i = 0; i < statement.count && code != SQLITE_TOOBIG; i++) {
         const value *argument = &statement.arguments[i];
         if (argument->type == SQLITE_INTEGER)
-            sqlite3_bind_int64(prepared, i + 1, argument->integer);
+            code = sqlite3_bind_int64(prepared, i + 1, argument->integer);
         else if (argument->type == SQLITE_FLOAT)
-            sqlite3_bind_double(prepared, i + 1, argument->real);
+            code = sqlite3_bind_double(prepared, i + 1, argument->real);
         else if (argument->type == SQLITE_TEXT) /* given a size, SQLite copies it to add a NUL */
-            sqlite3_bind_text(prepared, i + 1, argument->bytes, watch.timed ? -1 : argument->size,
-                              SQLITE_STATIC);
+            code = sqlite3_bind_text(prepared, i + 1, argument->bytes,
+                                     watch.timed ? -1 : argument->size, SQLITE_STATIC);
         else if (argument->type == SQLITE_BLOB)
-            sqlite3_bind_blob(prepared, i + 1, argument->bytes, argument->size, SQLITE_STATIC);
+            code =
+                sqlite3_bind_blob(prepared, i + 1, argument->bytes, argument->size, SQLITE_STATIC);
     }
+    return code == SQLITE_TOOBIG ? code : SQLITE_OK;
 }
 
 static value read_column(sqlite3_stmt *prepared, int column)
@@ -307,8 +312,9 @@ outcome run(sqlite3 *db, query statement)
     watch.heap_peak = watch.heap_bytes;
     sqlite3_stmt *prepared;
     outcome result = {sqlite3_prepare_v2(db, statement.sql, -1, &prepared, NULL)};
+    if (result.code == SQLITE_OK)
+        result.code = bind_arguments(prepared, statement);
     if (result.code == SQLITE_OK) {
-        bind_arguments(prepared, statement);
         while (result.rows < MAX_ROWS && (result.code = step_watched(prepared)) == SQLITE_ROW)
             read_row(prepared, &result);
     }
