@@ -255,7 +255,7 @@ static rt_status collect_null(rt_context *context, rt_collector *collector)
     if (scalars)
         rt_view_value(&item, &room, &(rt_value){RT_REAL, .real = NAN});
     else
-        rt_view_numbers(&item, RT_EMPTY, &room, 0);
+        rt_view_numbers(&item, RT_EMPTY, "", 0);
     RT_TRY(blame_null(context, collector, collector->end.rows,
                       collect_item(context, collector, &item)));
     collector->end.kind_end[RT_ROW_NULL] = ++collector->end.rows;
