@@ -20,6 +20,14 @@ static rt_status return_bytes(rt_context *context, sqlite3_context *to, rt_strin
 {
     RT_TRY(rt_check_bytes(context, bytes.size));
     bool owned = context->arena.blocks && rt_detach(&context->arena, bytes.data);
+    if (!owned && bytes.size > RT_MOVE_STEP) {
+        /* SQLite's own copy could not be interrupted. */
+        char *copy;
+        RT_ALLOC(context, copy, bytes.size);
+        RT_TRY(rt_move(context, copy, bytes.data, bytes.size));
+        bytes.data = copy;
+        owned = rt_detach(&context->arena, copy);
+    }
     sqlite3_destructor_type release = owned ? rt_free_detached : SQLITE_TRANSIENT;
     if (text)
         sqlite3_result_text(to, bytes.data, (int)bytes.size, release);
