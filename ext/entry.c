@@ -32,7 +32,7 @@ static int register_entry(sql_entry *entry)
     return code;
 }
 
-RAGGED_EXPORT int sqlite3_ragged_init(sqlite3 *db, char **error, const sqlite3_api_routines *api)
+static int register_all(sqlite3 *db, char **error, const sqlite3_api_routines *api)
 {
 #ifdef SQLITE_CORE
     (void)api;
@@ -58,13 +58,19 @@ RAGGED_EXPORT int sqlite3_ragged_init(sqlite3 *db, char **error, const sqlite3_a
     return code;
 }
 
+RAGGED_EXPORT int sqlite3_ragged_init(sqlite3 *db, char **error, const sqlite3_api_routines *api)
+{
+    return register_all(db, error, api);
+}
+
 #ifndef SQLITE_CORE
-/* SQLite tries this name first, so the file loads whatever it has been renamed to. */
+/* SQLite tries this name first, so the file loads whatever it has been renamed to. It calls no
+ * exported name, which would be that of the first copy that the process has loaded. */
 RAGGED_EXPORT int sqlite3_extension_init(sqlite3 *db, char **error,
                                          const sqlite3_api_routines *api);
 
 int sqlite3_extension_init(sqlite3 *db, char **error, const sqlite3_api_routines *api)
 {
-    return sqlite3_ragged_init(db, error, api);
+    return register_all(db, error, api);
 }
 #endif
