@@ -1,5 +1,6 @@
 /* A bitonic network, in the form whose comparators all put the lower key first. A list is padded
- * with the highest key to 1, 2, 4 or a multiple of 8 vectors, and 8 at a time stay in registers. */
+ * with the highest key to 1, 2, 4 or a multiple of 8 vectors, and 8 at a time stay in registers.
+ * Those are sorted in column order, where most comparators need no shuffle, and then transposed. */
 #include "core/simd/network.h"
 
 #include "core/simd/dispatch.h"
@@ -31,6 +32,7 @@ typedef int32_t key_vector __attribute__((vector_size(4 * KEY_LANES), aligned(4)
 #define PARTNER_LANE(lane, mask) ((lane) ^ (mask))
 #define WINNING_LANE(lane, mask) ((lane) < PARTNER_LANE(lane, mask) ? (lane) : (lane) + KEY_LANES)
 #define OWN_LANE(lane, mask) (lane)
+#define ZIPPED_LANE(lane, first) ((first) + (lane) / 2 + (lane) % 2 * KEY_LANES)
 #define MIRRORED_KEYS(keys) SHUFFLE_KEYS(keys, keys, PARTNER_LANE, KEY_LANES - 1)
 
 /* Compares each lane of `keys` with the lane whose number differs by the bits of `mask`. */
@@ -54,31 +56,24 @@ NETWORK_STEP void order_vectors(key_vector *low, key_vector *high)
 #endif
 }
 
-NETWORK_STEP void sort_lanes(key_vector *keys)
-{
-    ORDER_LANES(*keys, 1);
-    ORDER_LANES(*keys, 3);
-    ORDER_LANES(*keys, 1);
-#if KEY_LANES == 8
-    ORDER_LANES(*keys, 7);
-    ORDER_LANES(*keys, 2);
-    ORDER_LANES(*keys, 1);
-#endif
-}
-
-/* Sorts `count` vectors whose keys rise and then fall, or are a rotation of such keys. */
-NETWORK_STEP void sort_bitonic(key_vector *keys, int count)
+/* Compares whole vectors that are `gap` apart, and then those at each half of that. */
+NETWORK_STEP void order_across(key_vector *keys, int count, int gap)
 {
     NETWORK_UNROLL
     for (int level = 2; level >= 0; level--) {
-        int gap = 1 << level;
         NETWORK_UNROLL
         for (int v = 0; v < count; v++)
-            if (gap < count && !(v & gap))
-                order_vectors(&keys[v], &keys[v + gap]);
+            if (1 << level <= gap && !(v >> level & 1))
+                order_vectors(&keys[v], &keys[v + (1 << level)]);
     }
+}
+
+/* Sorts 8 vectors whose keys rise and then fall, or are a rotation of such keys. */
+NETWORK_STEP void sort_bitonic(key_vector *keys)
+{
+    order_across(keys, 8, 4);
     NETWORK_UNROLL
-    for (int v = 0; v < count; v++) {
+    for (int v = 0; v < 8; v++) {
 #if KEY_LANES == 8
         ORDER_LANES(keys[v], 4);
 #endif
@@ -87,22 +82,55 @@ NETWORK_STEP void sort_bitonic(key_vector *keys, int count)
     }
 }
 
-/* Merges each two neighbouring runs of `run` vectors. */
-NETWORK_STEP void merge_vectors(key_vector *keys, int count, int run)
+NETWORK_STEP void sort_columns(key_vector *keys, int count)
 {
     NETWORK_UNROLL
-    for (int first = 0; first + run < count; first += 2 * run) {
-        key_vector *left = keys + first, *right = left + run, mirror[4];
+    for (int level = 0; level < 3; level++) {
+        int run = 1 << level;
         NETWORK_UNROLL
-        for (int v = 0; v < run; v++)
-            mirror[v] = MIRRORED_KEYS(right[run - 1 - v]);
+        for (int v = 0; v < count; v++)
+            if (run < count && !(v & run))
+                order_vectors(&keys[v], &keys[v ^ (2 * run - 1)]);
+        order_across(keys, count, run < count ? run / 2 : 0);
+    }
+}
+
+/* Merges each two neighbouring runs of `run` columns. */
+#define MERGE_COLUMNS(keys, count, run)                                                            \
+    do {                                                                                           \
+        NETWORK_UNROLL                                                                             \
+        for (int v = 0, mirror = (count)-1; v <= mirror; v++, mirror--) {                          \
+            key_vector low = (keys)[v], high = (keys)[mirror];                                     \
+            high = SHUFFLE_KEYS(high, high, PARTNER_LANE, 2 * (run)-1);                            \
+            order_vectors(&low, &high);                                                            \
+            key_vector losers = SHUFFLE_KEYS(high, low, WINNING_LANE, run);                        \
+            (keys)[mirror] = SHUFFLE_KEYS(losers, losers, PARTNER_LANE, 2 * (run)-1);              \
+            (keys)[v] = SHUFFLE_KEYS(low, high, WINNING_LANE, run);                                \
+        }                                                                                          \
+        NETWORK_UNROLL                                                                             \
+        for (int v = 0; v < (count); v++) {                                                        \
+            if ((run) > 2)                                                                         \
+                ORDER_LANES((keys)[v], 2);                                                         \
+            if ((run) > 1)                                                                         \
+                ORDER_LANES((keys)[v], 1);                                                         \
+        }                                                                                          \
+        order_across(keys, count, (count) / 2);                                                    \
+    } while (0)
+
+NETWORK_STEP void transpose_keys(key_vector *keys, int count)
+{
+    NETWORK_UNROLL
+    for (int round = 1; round < count; round *= 2) {
+        key_vector zipped[8];
         NETWORK_UNROLL
-        for (int v = 0; v < run; v++) {
-            right[v] = mirror[v];
-            order_vectors(&left[v], &right[v]);
+        for (int v = 0; v < count; v += 2) {
+            key_vector a = keys[v / 2], b = keys[(v + count) / 2];
+            zipped[v] = SHUFFLE_KEYS(a, b, ZIPPED_LANE, 0);
+            zipped[v + 1] = SHUFFLE_KEYS(a, b, ZIPPED_LANE, KEY_LANES / 2);
         }
-        sort_bitonic(left, run);
-        sort_bitonic(right, run);
+        NETWORK_UNROLL
+        for (int v = 0; v < count; v++)
+            keys[v] = zipped[v];
     }
 }
 
@@ -114,11 +142,14 @@ NETWORK_STEP void sort_vectors(const int32_t *from, int length, int32_t *to, int
     for (int v = 0; v < count; v++) {
         key_vector inside = lanes + v * KEY_LANES < length;
         keys[v] = (((const key_vector *)from)[v] & inside) | (~inside & INT32_MAX);
-        sort_lanes(&keys[v]);
     }
-    merge_vectors(keys, count, 1);
-    merge_vectors(keys, count, 2);
-    merge_vectors(keys, count, 4);
+    sort_columns(keys, count);
+    MERGE_COLUMNS(keys, count, 1);
+    MERGE_COLUMNS(keys, count, 2);
+#if KEY_LANES == 8
+    MERGE_COLUMNS(keys, count, 4);
+#endif
+    transpose_keys(keys, count);
     NETWORK_UNROLL
     for (int v = 0; v < count; v++)
         ((key_vector *)to)[v] = keys[v];
@@ -139,7 +170,7 @@ NETWORK_STEP void merge_in_memory(key_vector *keys, int count)
                 for (int v = first; v < first + gap && v + gap < count; v++)
                     order_vectors(&keys[v], &keys[v + gap]);
         for (int first = 0; first < count; first += 8)
-            sort_bitonic(keys + first, 8);
+            sort_bitonic(keys + first);
     }
 }
 
