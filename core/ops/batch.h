@@ -4,7 +4,7 @@
 
 #include "core/tensor/tensor.h"
 
-#define RT_BATCH_LISTS 256
+#define RT_BATCH_LISTS RT_BLOCK
 #define RT_BATCH_VALUES 1024
 
 /* Neighbouring lists with up to RT_BATCH_VALUES values together, or one list of any length. */
@@ -28,13 +28,13 @@ static inline bool rt_next_batch(rt_batch *batch, const rt_dim *dim, rt_int last
     if (first >= last_list)
         return false;
     rt_int start = rt_split(dim, first), most = rt_min(last_list - first, RT_BATCH_LISTS);
-    int lists = 0;
-    while (lists < most) {
-        rt_int end = rt_split(dim, first + lists + 1) - start;
-        if (end > RT_BATCH_VALUES && lists)
-            break;
-        batch->splits[++lists] = (int32_t)end;
-    }
+    int32_t room[RT_BLOCK + 1];
+    const int32_t *splits = rt_block_splits(dim, first, most, room);
+    int lists = 1;
+    for (int open = (int)most, half; (half = open / 2) > 0; open -= half)
+        lists += splits[lists + half] - start <= RT_BATCH_VALUES ? half : 0;
+    for (int i = 1; i <= lists; i++)
+        batch->splits[i] = splits[i] - (int32_t)start;
     batch->first_list = first;
     batch->start = start;
     batch->count = batch->splits[lists];

@@ -104,12 +104,12 @@ bool rt_next_tile(rt_cross_tile *tile);
  * count from the tile's first. The prefixes of input 1 are the values of input 0. */
 typedef int32_t rt_pairing;
 
-static inline int rt_prefix_of(rt_pairing pairing)
+static inline size_t rt_prefix_of(rt_pairing pairing)
 {
-    return pairing >> 16;
+    return (uint32_t)pairing >> 16;
 }
 
-static inline int rt_suffix_of(rt_pairing pairing)
+static inline size_t rt_suffix_of(rt_pairing pairing)
 {
     return pairing & 0xffff;
 }

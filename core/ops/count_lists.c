@@ -118,18 +118,18 @@ RT_INLINE rt_status put_runs_loop(entry_writer *writer, const rt_batch *batch,
     int32_t lists[ENTRY_BLOCK], bins[ENTRY_BLOCK], counts[ENTRY_BLOCK];
     int size = (int)(end - first);
     sorted += first;
+    marks[0] = marks[size] = 0;
     for (int i = 1; i < size; i++)
-        marks[i] = sorted[i] ^ sorted[i - 1];
-    /* A list's first mark is its number, inverted: below all the marks before it. */
+        marks[i] = sorted[i] != sorted[i - 1];
+    /* Above its lowest bit, a mark counts the lists that start there. */
     for (int list = 0; list < batch->lists; list++)
-        marks[batch->splits[list]] = ~((int32_t)batch->first_list + list);
-    int count = rt_find_marks(marks, size, starts);
+        marks[batch->splits[list]] += 2;
+    int count = rt_find_marks(marks, sorted, size, 0, &(rt_marked){starts, lists, bins});
     starts[count] = (int32_t)(stop - first);
-    for (int i = 0, lowest = 0; i < count; i++) {
-        lowest = marks[starts[i]] < lowest ? marks[starts[i]] : lowest;
-        lists[i] = ~lowest;
-        bins[i] = sorted[starts[i]];
-    }
+    int32_t list = (int32_t)batch->first_list - 1;
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++)
+        lists[i] = list += lists[i] >> 1;
     for (int i = 0; i < count; i++)
         counts[i] = starts[i + 1] - starts[i];
     const rt_count_plan *plan = writer->job->plan;
@@ -302,20 +302,15 @@ RT_INLINE rt_status put_cells_loop(entry_writer *writer, const count_table *tabl
 {
     int32_t lists[ENTRY_BLOCK], bins[ENTRY_BLOCK], counts[ENTRY_BLOCK];
     rt_scalar sums[ENTRY_BLOCK];
-    int count = rt_find_marks(table->counts + first, size, bins);
+    int count = rt_find_marks(table->counts + first, NULL, size, first, &(rt_marked){bins, counts});
     entry_block block = {count, lists, RT_INT32, RT_INT32, bins, counts};
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; writer->job->plan->rank > 1 && i < count; i++)
         lists[i] = list;
-        bins[i] += first;
-    }
     if (table->sums) {
         for (int i = 0; i < count; i++)
             sums[i] = table->sums[bins[i]];
         block.sum_type = held_sum_type(writer->job);
         block.sums = sums;
-    } else {
-        for (int i = 0; i < count; i++)
-            counts[i] = table->counts[bins[i]];
     }
     RT_TRY(rt_poll(writer->context, size));
     return put_entries(writer, &block);
@@ -375,21 +370,26 @@ static rt_status count_shares(rt_context *context, const void *erased, rt_int fi
     return RT_OK;
 }
 
-/* Adds bins [first, end) of the other tables to the first, and says how many are in use. */
-RT_INLINE int add_up_shares_loop(const shared_count *all, rt_int first, rt_int end)
+/* Adds bins [first, end) of the other tables to the first, and says how many are in use. Their
+ * counts' bits go into `bits`. */
+RT_INLINE int add_up_shares_loop(const shared_count *all, rt_int first, rt_int end, int32_t *bits)
 {
     int32_t *counts = all->tables[0].counts;
     for (int share = 1; share < all->shares; share++)
         for (rt_int bin = first; bin < end; bin++)
             counts[bin] += all->tables[share].counts[bin];
-    int used = 0;
-    for (rt_int bin = first; bin < end; bin++)
+    int32_t used = 0, all_bits = *bits;
+    for (rt_int bin = first; bin < end; bin++) {
         used += counts[bin] != 0;
+        all_bits |= counts[bin];
+    }
+    *bits = all_bits;
     return used;
 }
 
-RT_VECTORISED(int, add_up_shares, (const shared_count *all, rt_int first, rt_int end),
-              (all, first, end))
+RT_VECTORISED(int, add_up_shares,
+              (const shared_count *all, rt_int first, rt_int end, int32_t *bits),
+              (all, first, end, bits))
 
 /* The table is filled first, so the result's size is known. Weights must be summed in order. */
 static rt_status count_one_list(rt_context *context, count_job *job, rt_type type, rt_builder *out)
@@ -401,12 +401,14 @@ static rt_status count_one_list(rt_context *context, count_job *job, rt_type typ
     for (int i = 0; i < all.shares; i++)
         RT_TRY(make_count_table(context, plan, &all.tables[i]));
     RT_TRY(rt_parallel(context, count_shares, &all, all.shares, work, 0));
+    int32_t bits = 0;
     for (rt_int bin = 0; bin < plan->bins; bin += RT_SCAN_STEP) {
         rt_int end = rt_min(plan->bins, bin + RT_SCAN_STEP);
-        entries += add_up_shares(&all, bin, end);
+        entries += add_up_shares(&all, bin, end, &bits);
         RT_TRY(rt_poll(context, end - bin));
     }
-    rt_start_sparse(out, type, plan->rank, plan->shape, entries);
+    rt_start_sparse(out, plan->weights || plan->binary ? type : rt_int_type(bits), plan->rank,
+                    plan->shape, entries);
     RT_TRY(rt_reserve(context, out, 0));
     job->out = out;
     return put_count_table(&(entry_writer){context, job, 0}, &all.tables[0], 0);

@@ -22,7 +22,8 @@ typedef struct cross_pieces {
     rt_chunk *text; /* of a piece that is longer, only the separator */
     int32_t *sizes;
     rt_pairing *pairings;
-    int chosen;
+    int32_t longest;
+    size_t chosen;
 } cross_pieces;
 
 RT_INLINE rt_int printed_bytes(rt_type type, const void *values, rt_int first, rt_int end)
@@ -85,23 +86,31 @@ static rt_status measure_text_cross(rt_context *context, text_cross *cross)
     return RT_OK;
 }
 
-RT_INLINE void lay_out_pieces(const rt_tensor *x, const rt_tile_span *span, int skip,
-                              const cross_pieces *pieces)
+RT_INLINE void lay_out_pieces(const rt_tensor *source, const rt_tile_span *span, int skip,
+                              cross_pieces *pieces)
 {
-    for (rt_int i = 0, first = span->first, count = span->count; i < count; i++) {
-        char *piece = (char *)&pieces->text[i];
+    rt_tensor x; /* a copy, which no piece can overwrite, so that it stays in registers */
+    rt_view_flat(&x, source);
+    rt_chunk *laid = pieces->text;
+    int32_t *sizes = pieces->sizes, longest = 0;
+    const rt_int first = span->first, count = span->count;
+    for (rt_int i = 0; i < count; i++) {
+        char *piece = (char *)&laid[i];
         memcpy(piece, CROSS_SEPARATOR, sizeof CROSS_SEPARATOR);
-        if (x->type == RT_TEXT) {
-            rt_string text = rt_text_at(x, first + i);
-            if (x->limit - text.data >= PIECE_SIZE)
+        if (x.type == RT_TEXT) {
+            rt_string text = rt_text_at(&x, first + i);
+            if (__builtin_expect(x.limit - text.data >= PIECE_SIZE, 1))
                 *(rt_chunk *)(piece + skip) = *(const rt_chunk *)text.data;
             else
                 memcpy(piece + skip, text.data, (size_t)text.size);
-            pieces->sizes[i] = (int32_t)rt_min(skip + text.size, INT32_MAX);
+            sizes[i] = (int32_t)rt_min(skip + text.size, INT32_MAX);
         } else {
-            pieces->sizes[i] = skip + rt_print_int(rt_int_at(x, first + i), piece + skip);
+            sizes[i] = skip + rt_print_int(rt_int_at(&x, first + i), piece + skip);
         }
     }
+    for (rt_int i = 0; i < count; i++)
+        longest = sizes[i] > longest ? sizes[i] : longest;
+    pieces->longest = longest;
 }
 
 /* For a piece that is long, or so near the end that a whole move would spoil what follows. */
@@ -114,20 +123,23 @@ RT_INLINE rt_status write_piece_exactly(rt_context *context, const rt_cross_tile
         return RT_OK;
     }
     const rt_tensor *x = tile->product->factors[k].x;
-    rt_string text = rt_text_at(x, tile->spans[k].first + pieces->chosen);
+    rt_string text = rt_text_at(x, tile->spans[k].first + (rt_int)pieces->chosen);
     memcpy(to, CROSS_SEPARATOR, sizeof CROSS_SEPARATOR);
     RT_TRY(rt_poll(context, size / 8));
     return rt_move(context, to + skip, text.data, text.size);
 }
 
-RT_INLINE rt_status write_tuples(rt_context *context, const rt_cross_tile *tile,
-                                 cross_pieces *pieces, int count, rt_int *position, rt_int end_byte)
+/* Writes tuples [first, end) of a tile. A `move` that is not 0 is a size that no piece exceeds, and
+ * that there is room for after each. */
+RT_INLINE rt_status write_tuples_by(rt_context *context, const rt_cross_tile *tile,
+                                    cross_pieces *pieces, int count, rt_int first, rt_int end,
+                                    size_t move, rt_int *position, rt_int end_byte)
 {
     char *text = tile->product->out->values;
     int32_t *ends = tile->product->out->offsets + tile->first_tuple + 1;
     rt_int at = *position;
-    for (rt_int tuple = 0, tuples = tile->tuples; tuple < tuples; tuple++) {
-        int prefix = (int)tuple;
+    for (rt_int tuple = first; tuple < end; tuple++) {
+        size_t prefix = (size_t)tuple;
         for (int k = count - 1; k > 0; k--) {
             pieces[k].chosen = rt_suffix_of(pieces[k].pairings[prefix]);
             prefix = rt_prefix_of(pieces[k].pairings[prefix]);
@@ -135,7 +147,9 @@ RT_INLINE rt_status write_tuples(rt_context *context, const rt_cross_tile *tile,
         pieces->chosen = prefix;
         for (int k = 0; k < count; k++) {
             rt_int size = pieces[k].sizes[pieces[k].chosen];
-            if (size <= PIECE_SIZE && at <= end_byte - PIECE_SIZE)
+            if (move == PIECE_SIZE / 2)
+                memcpy(text + at, &pieces[k].text[pieces[k].chosen], PIECE_SIZE / 2);
+            else if (move || (size <= PIECE_SIZE && at <= end_byte - PIECE_SIZE))
                 *(rt_chunk *)(text + at) = pieces[k].text[pieces[k].chosen];
             else
                 RT_TRY(write_piece_exactly(context, tile, k, &pieces[k], text + at));
@@ -145,6 +159,21 @@ RT_INLINE rt_status write_tuples(rt_context *context, const rt_cross_tile *tile,
     }
     *position = at;
     return RT_OK;
+}
+
+RT_INLINE rt_status write_tuples(rt_context *context, const rt_cross_tile *tile,
+                                 cross_pieces *pieces, int count, rt_int *position, rt_int end_byte)
+{
+    rt_int longest = 1, tuples = tile->tuples;
+    for (int k = 0; k < count; k++)
+        longest = rt_max(longest, pieces[k].longest);
+    rt_int room = longest > PIECE_SIZE ? 0 : rt_max(end_byte - PIECE_SIZE - *position, 0);
+    rt_int unchecked = rt_min(tuples, room / (count * longest));
+    RT_TRY(longest <= PIECE_SIZE / 2 ? write_tuples_by(context, tile, pieces, count, 0, unchecked,
+                                                       PIECE_SIZE / 2, position, end_byte)
+                                     : write_tuples_by(context, tile, pieces, count, 0, unchecked,
+                                                       PIECE_SIZE, position, end_byte));
+    return write_tuples_by(context, tile, pieces, count, unchecked, tuples, 0, position, end_byte);
 }
 
 RT_INLINE rt_status write_cross_tile_loop(rt_context *context, rt_cross_tile *tile,

@@ -30,7 +30,7 @@ RT_INLINE fold_number fold_singly(rt_fold_kind kind, rt_type type, const void *v
                                   rt_int end, fold_number total, fold_number origin, double centre)
 {
     for (size_t i = (size_t)first; i < (size_t)end; i++) {
-        __asm__("" : "+r"(i)); /* vectorised, a short list would miss three branches, not one */
+        RT_OPAQUE(i);
         total = fold_step(kind, type, total, fold_read(type, values, (rt_int)i), origin, centre,
                           (rt_int)i);
     }
@@ -172,10 +172,7 @@ rt_status rt_fold_along(rt_context *context, const rt_groups *groups, rt_fold_ki
     const rt_tensor *x = groups->x;
     const rt_dim *dim = &x->dims[groups->axis];
     int32_t spaced[RT_BLOCK + 1];
-    const int32_t *splits = dim->splits ? dim->splits + tile->first : spaced;
-    if (!dim->splits)
-        for (rt_int i = 0; i <= tile->count; i++)
-            spaced[i] = (int32_t)((tile->first + i) * dim->size);
+    const int32_t *splits = rt_block_splits(dim, tile->first, tile->count, spaced);
 
     rt_int work = rt_split(dim, tile->first + tile->count) - rt_split(dim, tile->first);
     if (work <= RT_POLL_INTERVAL) {

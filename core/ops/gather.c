@@ -5,13 +5,13 @@
  * is found by wrapping round. */
 #include "core/ops/gather.h"
 
+#include "core/ops/batch.h"
 #include "core/simd/dispatch.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
 #define GATHER_LANES 8
-#define GATHER_BLOCK 1024
 
 typedef struct gather_job {
     rt_context *context;
@@ -42,55 +42,18 @@ static rt_status index_outside(const gather_job *job, rt_int list, rt_int first)
                    length == 1 ? "" : "s");
 }
 
-/* Writes the positions that `count` indices name, and says whether any is outside its list. With a
- * `step` of 0 they all have the same list. */
+/* Writes the positions that `count` indices name in one list, and says whether any is outside. */
 RT_INLINE bool place_indices(rt_type type, const rt_tensor *indices, rt_int first, rt_int count,
-                             const uint32_t *starts, const uint32_t *lengths, int step,
-                             int32_t *restrict positions)
+                             uint32_t start, uint32_t length, int32_t *restrict positions)
 {
     const void *restrict values = (const char *)indices->values + first * rt_width(type);
     uint32_t outside = 0;
     for (rt_int i = 0; i < count; i++) {
         rt_int index = rt_read_int(type, values, i);
-        uint32_t length = lengths[i * step];
         outside |= type == RT_INT64 ? (uint64_t)index >= length : (uint32_t)index >= length;
-        positions[i] = (int32_t)(starts[i * step] + (uint32_t)index);
+        positions[i] = (int32_t)(start + (uint32_t)index);
     }
     return outside;
-}
-
-/* Where each list has its own few indices, its start and length are first spread over them, a whole
- * vector at a time, so that nothing branches on how many they are. */
-RT_INLINE rt_status pick_in_step_as(rt_type type, rt_copier *copier, const gather_job *job)
-{
-    typedef uint32_t lanes __attribute__((vector_size(4 * GATHER_LANES), aligned(4), may_alias));
-    const rt_tensor *indices = job->indices;
-    const rt_dim dim = job->params->dims[job->axis], own = indices->dims[job->axis];
-    uint32_t starts[GATHER_BLOCK + GATHER_LANES], lengths[GATHER_BLOCK + GATHER_LANES];
-    int32_t positions[GATHER_BLOCK];
-    rt_int list = 0;
-    for (rt_int first = 0; first < indices->count; first += GATHER_BLOCK) {
-        rt_int count = rt_min(GATHER_BLOCK, indices->count - first), first_list = list;
-        for (rt_int done = 0;; list++) {
-            rt_int end = rt_min(count, rt_split(&own, list + 1) - first);
-            lanes start = (lanes){0} + (uint32_t)rt_split(&dim, list);
-            lanes length = (lanes){0} + (uint32_t)rt_length(&dim, list);
-            do {
-                *(lanes *)(starts + done) = start;
-                *(lanes *)(lengths + done) = length;
-            } while ((done += GATHER_LANES) < end);
-            if ((done = end) == count)
-                break;
-        }
-        if (place_indices(type, indices, first, count, starts, lengths, 1, positions)) {
-            while ((uint64_t)rt_int_at(indices, first) < lengths[first % GATHER_BLOCK])
-                first++;
-            return index_outside(job, rt_list_of(indices, job->axis, first), first);
-        }
-        RT_TRY(rt_poll(job->context, list - first_list));
-        RT_TRY(rt_pick_each(copier, job->params, positions, count));
-    }
-    return RT_OK;
 }
 
 /* With no copier, it only checks the indices. */
@@ -122,8 +85,7 @@ RT_INLINE rt_status pick_indexed_as(rt_type type, rt_copier *copier, const gathe
             rt_int first = begin;
             do {
                 rt_int count = rt_min(end - first, RT_BLOCK - queued);
-                if (place_indices(type, indices, first, count, &start, &length, 0,
-                                  positions + queued))
+                if (place_indices(type, indices, first, count, start, length, positions + queued))
                     return index_outside(job, list, first);
                 first += count;
                 queued += count;
@@ -142,16 +104,75 @@ RT_INLINE rt_status pick_indexed_as(rt_type type, rt_copier *copier, const gathe
 
 RT_INLINE rt_status pick_indexed_loop(rt_copier *copier, const gather_job *job)
 {
-    if (copier && job->axis > 0 && job->axis == job->batch_dims &&
-        job->indices->rank == job->axis + 1 && !job->lifted_params && !job->lifted_indices)
-        return RT_FOR_INT_TYPE(job->indices->type, pick_in_step_as, copier, job);
     return RT_FOR_INT_TYPE(job->indices->type, pick_indexed_as, copier, job);
 }
 RT_VECTORISED(rt_status, pick_indexed, (rt_copier * copier, const gather_job *job), (copier, job))
 
-static rt_status select_indexed(rt_copier *copier, const void *job)
+/* The same for a batch of lists that each have their own indices. They go a whole vector at a time,
+ * so that a few take no branch on how many they are. */
+RT_INLINE bool place_batch_loop(const rt_batch *batch, const int32_t *indices,
+                                const int32_t *splits, int32_t *positions)
 {
-    return ((const gather_job *)job)->picks ? pick_indexed(copier, job) : RT_OK;
+    typedef uint32_t lanes __attribute__((vector_size(4 * GATHER_LANES), aligned(4), may_alias));
+    typedef int32_t places __attribute__((vector_size(4 * GATHER_LANES)));
+    const int32_t *own = batch->splits;
+    lanes outside = {0}, end = (lanes){0} + (uint32_t)splits[0];
+    for (rt_int list = 0, lists = batch->lists; list < lists; list++) {
+        lanes start = end;
+        end = (lanes){0} + (uint32_t)splits[list + 1];
+        rt_int at = own[list], stop = own[list + 1];
+        places place = (places){0, 1, 2, 3, 4, 5, 6, 7} + own[list];
+        do {
+            lanes index = *(const lanes *)(indices + at);
+            outside |= (lanes)((index >= end - start) & (place < (int32_t)stop));
+            *(lanes *)(positions + at) = start + index;
+            place += GATHER_LANES;
+            RT_OPAQUE(at);
+        } while ((at += GATHER_LANES) < stop);
+    }
+    uint32_t any = 0;
+    for (int lane = 0; lane < GATHER_LANES; lane++)
+        any |= outside[lane];
+    return any;
+}
+RT_VECTORISED(bool, place_batch,
+              (const rt_batch *batch, const int32_t *indices, const int32_t *splits,
+               int32_t *positions),
+              (batch, indices, splits, positions))
+
+/* For indices of up to 32 bits, with one list of them for each list of params. */
+static rt_status pick_in_step(rt_copier *copier, const gather_job *job)
+{
+    const rt_tensor *indices = job->indices;
+    const rt_dim *dim = &job->params->dims[job->axis];
+    int32_t narrow[RT_BATCH_VALUES + GATHER_LANES], positions[RT_BATCH_VALUES + GATHER_LANES];
+    int32_t room[RT_BLOCK + 1];
+    rt_batch batch;
+    rt_start_batches(&batch, 0);
+    while (rt_next_batch(&batch, &indices->dims[job->axis], rt_items(indices, job->axis))) {
+        const int32_t *splits = rt_block_splits(dim, batch.first_list, batch.lists, room);
+        rt_int end = batch.start + batch.count;
+        for (rt_int first = batch.start; first < end; first += RT_BATCH_VALUES) {
+            int count = batch.splits[batch.lists] = (int)rt_min(end - first, RT_BATCH_VALUES);
+            rt_convert(RT_INT32, narrow, indices->type, rt_values_from(indices, first), count);
+            if (place_batch(&batch, narrow, splits, positions))
+                return pick_indexed(NULL, job);
+            RT_TRY(rt_pick_each(copier, job->params, positions, count));
+        }
+        RT_TRY(rt_poll(job->context, batch.lists));
+    }
+    return RT_OK;
+}
+
+static rt_status select_indexed(rt_copier *copier, const void *erased)
+{
+    const gather_job *job = erased;
+    if (!job->picks)
+        return RT_OK;
+    bool in_step = job->axis > 0 && job->axis == job->batch_dims &&
+                   job->indices->rank == job->axis + 1 && !job->lifted_params &&
+                   !job->lifted_indices && job->indices->type != RT_INT64;
+    return copier && in_step ? pick_in_step(copier, job) : pick_indexed(copier, job);
 }
 
 /* Picks the indices of each list's batch, for their nesting. */

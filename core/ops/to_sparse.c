@@ -18,66 +18,88 @@ typedef struct coord_column {
     coord_words counting[STEP_VECTORS];
 } coord_column;
 
-/* A run for each of the items [first, last) at `depth`. A run is written `vectors` at a time, so
- * that most take no branch on their length; the next run or column writes again what it overruns.
- */
-RT_INLINE rt_status write_runs(rt_context *context, const rt_tensor *x, int depth,
-                               const coord_column *column, rt_int first, rt_int last, bool counting,
+/* Writes the runs between `splits`: each repeats its word of `places`, or without those counts up.
+ * A run is written `vectors` at a time, so that most take no branch on their length; the next run
+ * or column writes again what it overruns. */
+RT_INLINE rt_status write_runs(rt_context *context, const coord_column *column,
+                               const int32_t *splits, rt_int runs, const uint64_t *places,
                                int vectors)
 {
-    const rt_dim inner = x->dims[depth];
-    const bool innermost = depth + 1 == x->rank;
     const coord_column own = *column;
     const rt_int stride = vectors * (rt_int)sizeof(coord_words);
-    const uint64_t step = counting ? own.ones * (uint64_t)(stride / own.width) : 0;
-    char *end = own.data + rt_descend(x, depth, x->rank, first) * own.width;
-    rt_int steps = 0;
-    for (rt_int item = first; item < last; item++) {
+    const uint64_t step = places ? 0 : own.ones * (uint64_t)(stride / own.width);
+    char *end = own.data + splits[0] * own.width;
+    for (rt_int run = 0; run < runs; run++) {
         char *to = end;
-        end = own.data + own.width * (innermost ? rt_split(&inner, item + 1)
-                                                : rt_descend(x, depth, x->rank, item + 1));
-        uint64_t base = counting ? 0 : own.ones * (uint64_t)(item - first);
-        do {
-            for (int i = 0; i < vectors; i++)
-                ((coord_words *)to)[i] = (counting ? own.counting[i] : (coord_words){0}) + base;
-            to += stride;
+        end = own.data + splits[run + 1] * own.width;
+        coord_words base = (coord_words){0} + (places ? places[run] : 0);
+        for (;;) {
+            for (int i = 0; i < STEP_VECTORS; i++)
+                if (i == 0 || i < vectors)
+                    ((coord_words *)to)[i] = base + (places ? (coord_words){0} : own.counting[i]);
+            if (__builtin_expect((to += stride) >= end, 1))
+                break;
             base += step;
-            if (++steps % 4096 == 0)
-                RT_TRY(rt_poll(context, 4096LL * 8));
-        } while (to < end);
+            RT_TRY(rt_poll(context, stride / 8));
+        }
     }
-    return rt_poll(context, 1 + steps % 4096);
+    return rt_poll(context, 4 * runs);
 }
 
-RT_INLINE rt_status write_column_by(rt_context *context, const rt_tensor *x, int d,
-                                    const coord_column *column, int vectors)
+RT_INLINE rt_status write_block_loop(rt_context *context, const coord_column *column,
+                                     const int32_t *splits, rt_int runs, const uint64_t *places)
 {
-    rt_int lists = rt_items(x, d);
-    if (d + 1 == x->rank)
-        return write_runs(context, x, d, column, 0, lists, true, vectors);
-    for (rt_int list = 0; list < lists; list++)
-        RT_TRY(write_runs(context, x, d + 1, column, rt_split(&x->dims[d], list),
-                          rt_split(&x->dims[d], list + 1), false, vectors));
-    return RT_OK;
+    rt_int mean_bytes = (splits[runs] - splits[0]) * column->width / runs;
+    int vectors = (int)rt_min(1 + mean_bytes / 14, STEP_VECTORS);
+    return places ? write_runs(context, column, splits, runs, places, vectors)
+                  : write_runs(context, column, splits, runs, NULL, vectors);
+}
+RT_VECTORISED(rt_status, write_block,
+              (rt_context * context, const coord_column *column, const int32_t *splits, rt_int runs,
+               const uint64_t *places),
+              (context, column, splits, runs, places))
+
+/* Each of `count` items' place in its list, in every lane. `list` is at or before the first's. */
+static rt_status find_places(rt_context *context, const rt_dim *dim, rt_int *list, rt_int first,
+                             rt_int count, uint64_t ones, uint64_t *places)
+{
+    for (rt_int done = 0;; ++*list) {
+        rt_int end = rt_min(rt_split(dim, *list + 1) - first, count);
+        uint64_t place = ones * (uint64_t)(first + done - rt_split(dim, *list));
+        for (; done < end; done++, place += ones)
+            places[done] = place;
+        if (done == count)
+            return RT_OK;
+        RT_TRY(rt_poll(context, 1));
+    }
 }
 
-RT_INLINE rt_status write_coords_loop(rt_context *context, const rt_tensor *x, int d,
-                                      rt_builder *out)
+static rt_status write_coords(rt_context *context, const rt_tensor *x, int d, rt_builder *out)
 {
     rt_type type = rt_coord_type(out->tensor.dims[d].size);
     coord_column column = {out->coords[d], rt_width(type), rt_repeat_lanes(type, 1)};
-    int8_t counting[RT_SLACK];
-    for (int i = 0; i < RT_SLACK; i++)
-        counting[i] = (int8_t)i;
-    rt_convert(type, column.counting, RT_INT8, counting, RT_SLACK / column.width);
-    rt_int runs = rt_items(x, d + 1 < x->rank ? d + 1 : d);
-    return x->count * column.width <= 12 * runs
-               ? write_column_by(context, x, d, &column, 1)
-               : write_column_by(context, x, d, &column, STEP_VECTORS);
+    bool last = d + 1 == x->rank;
+    if (last) {
+        int8_t counting[RT_SLACK];
+        for (int i = 0; i < RT_SLACK; i++)
+            counting[i] = (int8_t)i;
+        rt_convert(type, column.counting, RT_INT8, counting, RT_SLACK / column.width);
+    }
+    int depth = last ? d : d + 1;
+    for (rt_int first = 0, list = 0; first < rt_items(x, depth); first += RT_BLOCK) {
+        rt_int runs = rt_min(RT_BLOCK, rt_items(x, depth) - first);
+        int32_t room[RT_BLOCK + 1];
+        uint64_t places[RT_BLOCK];
+        const int32_t *splits = rt_block_splits(&x->dims[depth], first, runs, room);
+        for (int inner = depth + 1; inner < x->rank; inner++, splits = room)
+            for (rt_int i = 0; i <= runs; i++)
+                room[i] = (int32_t)rt_split(&x->dims[inner], splits[i]);
+        if (!last)
+            RT_TRY(find_places(context, &x->dims[d], &list, first, runs, column.ones, places));
+        RT_TRY(write_block(context, &column, splits, runs, last ? NULL : places));
+    }
+    return RT_OK;
 }
-RT_VECTORISED(rt_status, write_coords,
-              (rt_context * context, const rt_tensor *x, int d, rt_builder *out),
-              (context, x, d, out))
 
 rt_status rt_to_sparse(rt_context *context, const rt_tensor *x, rt_builder *out)
 {

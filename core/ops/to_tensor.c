@@ -75,40 +75,70 @@ RT_INLINE kept_items keep_items(const rt_dim *dim, rt_int list, rt_int size, boo
                         left ? size - count : 0};
 }
 
-RT_INLINE rt_status write_padded_lists_loop(pad_cursor *cursor, rt_int first_list, rt_int lists)
+/* Writes rows of up to BLENDED_BYTES. Each is read whole from x, neighbours and all, and the
+ * default is blended over the bytes that are not its own. */
+RT_INLINE void blend_rows(const pad_cursor *cursor, const int32_t *splits, rt_int lists,
+                          rt_int item_bytes, rt_int row_bytes, bool left, bool keep_last, char *to)
 {
     __extension__ static const unsigned char first_lanes[2 * BLENDED_BYTES] = {
         [0 ... BLENDED_BYTES - 1] = 0xFF};
+    const rt_chunk fill = FILL_CHUNK(cursor);
+    const char *values = cursor->job->x->values;
+    rt_int end = splits[0] * item_bytes;
+    for (rt_int list = 1; list <= lists; list++, to += row_bytes) {
+        rt_int start = end;
+        end = splits[list] * item_bytes;
+        rt_int bytes = rt_min(end - start, row_bytes), before = left ? row_bytes - bytes : 0;
+        const char *from = values + ((keep_last ? end - bytes : start) - before);
+        const unsigned char *lanes = first_lanes + BLENDED_BYTES - (left ? before : bytes);
+#pragma GCC unroll 8
+        for (int i = 0; i < BLENDED_BYTES; i += (int)sizeof fill) {
+            rt_chunk real = *(const rt_chunk *)(lanes + i),
+                     change = *(const rt_chunk *)(from + i) ^ fill;
+            *(rt_chunk *)(to + i) = fill ^ (change & (left ? ~real : real));
+            if (i + (int)sizeof fill >= row_bytes)
+                break;
+        }
+    }
+}
+
+RT_INLINE rt_status write_padded_lists_loop(pad_cursor *cursor, rt_int first_list, rt_int lists)
+{
     const pad_job *job = cursor->job;
-    const rt_dim dim = job->x->dims[job->last];
     const bool left = job->left, keep_last = job->keep_last;
     const rt_int width = rt_width(job->x->type), size = job->shape[job->last];
     const rt_int item_bytes = job->cells[job->last + 1] * width, row_bytes = size * item_bytes;
     const char *values = job->x->values;
-    const rt_int blended_starts =
-        row_bytes > BLENDED_BYTES ? 0 : rt_max(0, job->x->limit - values - row_bytes - 31);
-    const rt_chunk fill = FILL_CHUNK(cursor);
-    const rt_chunk flip = (rt_chunk){0} - (unsigned char)left;
     char *to = cursor->values + cursor->cell * width;
     cursor->cell += lists * job->cells[job->last];
+    int32_t room[RT_BLOCK + 1];
+    const rt_dim dim = {{rt_block_splits(&job->x->dims[job->last], first_list, lists, room)}};
+    /* The lists that start before this can be read a whole row at a time. */
+    const rt_int safe_end = job->x->limit - values - row_bytes - (rt_int)sizeof(rt_chunk);
+    rt_int blended_end = row_bytes > BLENDED_BYTES ? 0 : lists;
+    while (blended_end && dim.splits[blended_end] * item_bytes > safe_end)
+        blended_end--;
 
-    for (rt_int list = first_list; list < first_list + lists; list++, to += row_bytes) {
-        kept_items kept = keep_items(&dim, list, size, left, keep_last);
-        rt_int before = kept.before * item_bytes, bytes = kept.count * item_bytes;
-        rt_int start = kept.first * item_bytes - before;
-        if ((uint64_t)start < (uint64_t)blended_starts) {
-            const unsigned char *lanes = first_lanes + BLENDED_BYTES - (left ? before : bytes);
-            for (rt_int i = 0; i < row_bytes; i += (rt_int)sizeof fill) {
-                rt_chunk real = *(const rt_chunk *)(lanes + i) ^ flip;
-                *(rt_chunk *)(to + i) =
-                    (*(const rt_chunk *)(values + start + i) & real) | (fill & ~real);
-            }
-        } else {
-            RT_TRY(fill_bytes(cursor, to, before));
-            RT_TRY(rt_move(cursor->context, to + before, values + (start + before), bytes));
-            RT_TRY(fill_bytes(cursor, to + before + bytes, row_bytes - before - bytes));
-            RT_TRY(rt_poll(cursor->context, bytes / 8));
+    for (rt_int list = 0; list < lists;) {
+        if (list < blended_end && (!left || dim.splits[list] * item_bytes >= row_bytes)) {
+            rt_int count = blended_end - list;
+            if (left || keep_last)
+                blend_rows(cursor, dim.splits + list, count, item_bytes, row_bytes, left, keep_last,
+                           to);
+            else
+                blend_rows(cursor, dim.splits + list, count, item_bytes, row_bytes, false, false,
+                           to);
+            list += count;
+            to += count * row_bytes;
+            continue;
         }
+        kept_items kept = keep_items(&dim, list++, size, left, keep_last);
+        rt_int before = kept.before * item_bytes, bytes = kept.count * item_bytes;
+        RT_TRY(fill_bytes(cursor, to, before));
+        RT_TRY(rt_move(cursor->context, to + before, values + kept.first * item_bytes, bytes));
+        RT_TRY(fill_bytes(cursor, to + before + bytes, row_bytes - before - bytes));
+        RT_TRY(rt_poll(cursor->context, bytes / 8));
+        to += row_bytes;
     }
     return rt_poll(cursor->context, 4 * lists);
 }
@@ -119,8 +149,8 @@ static rt_status pad_lists(pad_cursor *cursor, int d, rt_int first_list, rt_int 
 {
     const pad_job *job = cursor->job;
     if (d == job->last && !cursor->copier) {
-        for (rt_int done = 0; done < lists; done += 4096)
-            RT_TRY(write_padded_lists(cursor, first_list + done, rt_min(4096, lists - done)));
+        for (rt_int done = 0; done < lists; done += RT_BLOCK)
+            RT_TRY(write_padded_lists(cursor, first_list + done, rt_min(RT_BLOCK, lists - done)));
         return RT_OK;
     }
     rt_int cells = job->cells[d + 1];

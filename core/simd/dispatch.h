@@ -63,7 +63,8 @@ RT_INLINE void rt_copy_over(char *to, const char *from, rt_int bytes, rt_int roo
         for (int i = 0; i < stride; i += 32)
             *(rt_chunk *)(to + done + i) = *(const rt_chunk *)(from + done + i);
         done += stride;
-    } while (done < bytes);
+        RT_OPAQUE(done);
+    } while (__builtin_expect(done < bytes, 0));
 }
 
 #endif

@@ -20,6 +20,9 @@
 #define RT_INLINE static inline __attribute__((always_inline))
 #define RT_PRINTF(text, first) __attribute__((cold, format(printf, text, first)))
 #define RT_PREFETCH(address) __builtin_prefetch(address)
+/* Hides a loop's counter, so that a loop which is usually short is neither vectorised nor given a
+ * count of its turns, both of which cost more to set up than they save. */
+#define RT_OPAQUE(counter) __asm__("" : "+r"(counter))
 #else
 #error "the library needs the overflow built-ins and vector types of gcc or clang"
 #endif

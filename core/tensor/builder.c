@@ -6,6 +6,8 @@
 #include "core/tensor/layout.h"
 #include "core/tensor/types.h"
 
+#define ALIGNED_BYTES (1 << 14) /* from here on, vector stores are kept within cache lines */
+
 void rt_start_sparse(rt_builder *out, rt_type type, int rank, const rt_int *shape, rt_int entries)
 {
     rt_start(out, type);
@@ -74,8 +76,11 @@ rt_status rt_reserve(rt_context *context, rt_builder *out, rt_int text_bytes)
         x->type = RT_INT8;
     rt_layout layout;
     RT_TRY(plan_result(context, out, text_bytes, &layout));
-    char *blob;
-    RT_ALLOC(context, blob, layout.bytes);
+    char *blob = layout.bytes < ALIGNED_BYTES
+                     ? rt_alloc(&context->arena, layout.bytes)
+                     : rt_alloc_aligned(&context->arena, layout.bytes, layout.values_start);
+    if (!blob)
+        return RT_NOMEM;
     point_at_room(out, &layout, blob);
 
     if (x->type == RT_TEXT)

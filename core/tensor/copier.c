@@ -149,9 +149,9 @@ rt_status rt_flush_picks(rt_copier *copier)
 }
 
 #define GATHER_AS(T)                                                                               \
-    for (rt_int i = 0; i < count; i++)                                                             \
-    memcpy((char *)to + i * sizeof(T), (const char *)from + (size_t)positions[i] * sizeof(T),      \
-           sizeof(T))
+    _Pragma("GCC unroll 4") for (rt_int i = 0; i < count; i++)                                     \
+        memcpy((char *)to + i * sizeof(T), (const char *)from + (size_t)positions[i] * sizeof(T),  \
+               sizeof(T))
 
 static void gather_scalars(void *restrict to, const void *restrict from, rt_int width,
                            const int32_t *restrict positions, rt_int count)

@@ -3,8 +3,14 @@
 typedef struct rt_heap_block {
     struct rt_heap_block *next;
     const rt_allocator *allocator;
+    rt_int lead; /* bytes of the allocation that come before this header */
     rt_int memory[];
 } rt_heap_block;
+
+static void *allocation_of(rt_heap_block *block)
+{
+    return (char *)block - block->lead;
+}
 
 /* The link that points at the block of `memory`, or at NULL if it is not on the heap. */
 static rt_heap_block **link_to(rt_arena *arena, const void *memory)
@@ -15,22 +21,33 @@ static rt_heap_block **link_to(rt_arena *arena, const void *memory)
     return link;
 }
 
-static rt_heap_block *resize_block(const rt_arena *arena, rt_heap_block *block, rt_int bytes)
+static char *resize_allocation(const rt_arena *arena, void *allocation, rt_int lead, rt_int bytes)
 {
     if (!arena->allocator)
         return NULL;
-    return arena->allocator->resize(block, sizeof *block + (uint64_t)bytes + RT_SLACK);
+    return arena->allocator->resize(allocation,
+                                    sizeof(rt_heap_block) + (uint64_t)bytes + RT_SLACK + lead);
+}
+
+static void *link_block(rt_arena *arena, char *allocation, rt_int lead)
+{
+    rt_heap_block *block = (rt_heap_block *)(allocation + lead);
+    *block = (rt_heap_block){arena->blocks, arena->allocator, lead};
+    arena->blocks = block;
+    return block->memory;
 }
 
 __attribute__((noinline)) void *rt_alloc_on_heap(rt_arena *arena, rt_int bytes)
 {
-    rt_heap_block *block = resize_block(arena, NULL, bytes);
-    if (!block)
-        return NULL;
-    block->next = arena->blocks;
-    block->allocator = arena->allocator;
-    arena->blocks = block;
-    return block->memory;
+    char *allocation = resize_allocation(arena, NULL, 0, bytes);
+    return allocation ? link_block(arena, allocation, 0) : NULL;
+}
+
+void *rt_alloc_aligned(rt_arena *arena, rt_int bytes, rt_int offset)
+{
+    char *allocation = resize_allocation(arena, NULL, RT_CACHE_LINE - 8, bytes);
+    uintptr_t unaligned = (uintptr_t)allocation + sizeof(rt_heap_block) + (uintptr_t)offset;
+    return allocation ? link_block(arena, allocation, -unaligned & (RT_CACHE_LINE - 8)) : NULL;
 }
 
 void *rt_resize(rt_arena *arena, void *memory, rt_int kept_bytes, rt_int bytes)
@@ -40,11 +57,12 @@ void *rt_resize(rt_arena *arena, void *memory, rt_int kept_bytes, rt_int bytes)
         void *moved = rt_alloc(arena, bytes);
         return moved && kept_bytes ? memcpy(moved, memory, (size_t)kept_bytes) : moved;
     }
-    rt_heap_block *block = resize_block(arena, *link, bytes);
-    if (!block)
+    rt_int lead = (*link)->lead;
+    char *allocation = resize_allocation(arena, allocation_of(*link), lead, bytes);
+    if (!allocation)
         return NULL;
-    *link = block;
-    return block->memory;
+    *link = (rt_heap_block *)(allocation + lead);
+    return (*link)->memory;
 }
 
 bool rt_detach(rt_arena *arena, const void *memory)
@@ -69,7 +87,7 @@ bool rt_transfer(rt_arena *from, rt_arena *to, const void *memory)
 void rt_free_detached(void *memory)
 {
     rt_heap_block *block = (rt_heap_block *)((char *)memory - offsetof(rt_heap_block, memory));
-    block->allocator->release(block);
+    block->allocator->release(allocation_of(block));
 }
 
 void rt_free(rt_arena *arena, const void *memory)
@@ -83,7 +101,7 @@ void rt_arena_release(rt_arena *arena)
     while (arena->blocks) {
         rt_heap_block *block = arena->blocks;
         arena->blocks = block->next;
-        arena->allocator->release(block);
+        arena->allocator->release(allocation_of(block));
     }
 }
 

@@ -7,6 +7,8 @@
 /* Bytes past the end of every allocation that a kernel may read or overwrite. */
 #define RT_SLACK 128
 
+#define RT_CACHE_LINE 64
+
 /* Checking builds set this to 0, so that each allocation can fail and has its own bounds. */
 #ifndef RT_INLINE_MEMORY
 #define RT_INLINE_MEMORY 1
@@ -45,6 +47,9 @@ static inline void *rt_alloc(rt_arena *arena, rt_int bytes)
     arena->cursor += (bytes + RT_SLACK + 7) & ~7LL;
     return memory;
 }
+
+/* The same from the heap, with the byte at `offset`, a multiple of 8, first in a cache line. */
+void *rt_alloc_aligned(rt_arena *arena, rt_int bytes, rt_int offset);
 
 /* Points `pointer` at `count` new elements, or returns RT_NOMEM from the calling function. */
 #define RT_ALLOC_IN(arena, pointer, count)                                                         \

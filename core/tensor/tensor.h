@@ -112,6 +112,19 @@ static inline rt_int rt_length(const rt_dim *dim, rt_int list)
     return dim->splits ? dim->splits[list + 1] - dim->splits[list] : dim->size;
 }
 
+/* The splits of up to RT_BLOCK lists from `first`: in place, or for a uniform dimension in `room`.
+ * A hot loop over them has nothing to test for each list. */
+static inline const int32_t *rt_block_splits(const rt_dim *dim, rt_int first, rt_int lists,
+                                             int32_t room[RT_BLOCK + 1])
+{
+    if (dim->splits)
+        return dim->splits + first;
+    int32_t start = (int32_t)(first * dim->size), size = (int32_t)dim->size;
+    for (int32_t i = 0; i <= (int32_t)lists; i++)
+        room[i] = start + i * size;
+    return room;
+}
+
 /* Where the descendants of an item at depth `from` start at the deeper depth `to`. */
 static inline rt_int rt_descend(const rt_tensor *x, int from, int to, rt_int item)
 {
