@@ -114,26 +114,26 @@ RT_INLINE bool place_batch_loop(const rt_batch *batch, const int32_t *indices,
                                 const int32_t *splits, int32_t *positions)
 {
     typedef uint32_t lanes __attribute__((vector_size(4 * GATHER_LANES), aligned(4), may_alias));
-    typedef int32_t places __attribute__((vector_size(4 * GATHER_LANES)));
     const int32_t *own = batch->splits;
     lanes outside = {0}, end = (lanes){0} + (uint32_t)splits[0];
     for (rt_int list = 0, lists = batch->lists; list < lists; list++) {
         lanes start = end;
         end = (lanes){0} + (uint32_t)splits[list + 1];
         rt_int at = own[list], stop = own[list + 1];
-        places place = (places){0, 1, 2, 3, 4, 5, 6, 7} + own[list];
+        lanes from_stop =
+            (lanes){0, 1, 2, 3, 4, 5, 6, 7} + (uint32_t)own[list] - (uint32_t)own[list + 1];
         do {
             lanes index = *(const lanes *)(indices + at);
-            outside |= (lanes)((index >= end - start) & (place < (int32_t)stop));
+            outside |= (index | (end - 1 - (start + index))) & from_stop; /* in the sign bits */
             *(lanes *)(positions + at) = start + index;
-            place += GATHER_LANES;
+            from_stop += GATHER_LANES;
             RT_OPAQUE(at);
         } while ((at += GATHER_LANES) < stop);
     }
     uint32_t any = 0;
     for (int lane = 0; lane < GATHER_LANES; lane++)
         any |= outside[lane];
-    return any;
+    return any >> 31;
 }
 RT_VECTORISED(bool, place_batch,
               (const rt_batch *batch, const int32_t *indices, const int32_t *splits,

@@ -1,15 +1,20 @@
 #include "core/ops/sets.h"
 
 #include "core/ops/index.h"
+#include "core/simd/all_pairs.h"
 #include "core/simd/scan.h"
 #include "core/tensor/comparable.h"
 #include "core/tensor/copier.h"
 #include "core/tensor/shape.h"
+#include "core/tensor/types.h"
+
+#define KEY_WINDOW (4 * RT_PAIRED_KEYS)
 
 typedef struct set_job {
     rt_context *context;
     rt_set_op op;
     const rt_tensor *x, *set;
+    rt_memo *memo;
     void *results;           /* for intersect and except, the splits */
     const rt_index *members; /* of the current list's set */
     rt_index own_members;    /* where those are, unless in a memo */
@@ -106,38 +111,96 @@ static rt_status seek_in_list(set_job *job, set_span span, set_span members, rt_
     return RT_OK;
 }
 
-static void put_set_result(const set_job *job, rt_int list, rt_int total)
+/* `total` is as sift_seen counts it, and for has_all the answer. Only jaccard needs `distinct`, the
+ * sum of the two lists' counts of distinct values. */
+static void put_set_result(const set_job *job, rt_int list, rt_int total, rt_int distinct)
 {
-    rt_int members = job->members->count;
     if (job->op == RT_HAS_ANY || job->op == RT_HAS_ALL)
-        ((int8_t *)job->results)[list] = (int8_t)(job->op == RT_HAS_ANY ? total : total == members);
+        ((int8_t *)job->results)[list] = (int8_t)(total > 0);
     else if (job->op == RT_JACCARD)
-        ((double *)job->results)[list] =
-            (double)total / (double)rt_max(job->seen.count + members - total, 1);
+        ((double *)job->results)[list] = (double)total / (double)rt_max(distinct - total, 1);
     else if (job->op != RT_ISIN)
         ((int32_t *)job->results)[list + 1] = ((int32_t *)job->results)[list] + (int32_t)total;
 }
 
-static rt_status compare_lists(set_job *job, rt_memo *memo)
+static rt_status compare_by_index(set_job *job, rt_int list, set_span span, set_span own_set)
 {
-    const rt_tensor *x = job->x, *set = job->set;
+    const rt_tensor *set = job->set;
     bool shared = set->rank == 1;
     bool reversed = shared ? job->op == RT_EXCEPT && !set->count
                            : job->op == RT_HAS_ALL || job->op >= RT_INTERSECT;
-    job->members = &job->own_members;
-    if (shared)
-        RT_TRY(rt_index_all(job->context, set, memo, x->count, &job->own_members, &job->members));
-    if (shared && job->op == RT_ISIN)
-        return seek_in_set(job, (set_span){0, x->count}, &(rt_int){0});
-    for (rt_int list = 0, count = rt_items(x, x->rank - 1); list < count; list++) {
-        set_span span = innermost_list(x, list), own_set = innermost_list(set, shared ? 0 : list);
-        rt_int total = 0;
-        if (!shared && !reversed)
-            RT_TRY(index_list(job->context, &job->own_members, set, own_set));
-        RT_TRY(reversed ? seek_in_list(job, span, own_set, &total)
-                        : seek_in_set(job, span, &total));
-        put_set_result(job, list, total);
-        RT_TRY(rt_poll(job->context, 4));
+    if (!shared && !reversed)
+        RT_TRY(index_list(job->context, &job->own_members, set, own_set));
+    if (shared && !job->members)
+        RT_TRY(rt_index_all(job->context, set, job->memo, job->x->count, &job->own_members,
+                            &job->members));
+    rt_int total = 0;
+    RT_TRY(reversed ? seek_in_list(job, span, own_set, &total) : seek_in_set(job, span, &total));
+    rt_int members = job->members->count;
+    put_set_result(job, list, job->op == RT_HAS_ALL ? total == members : total,
+                   job->seen.count + members);
+    return RT_OK;
+}
+
+/* A stretch of a tensor's ints as 32-bit keys, so that many lists are widened in one go. */
+typedef struct key_window {
+    set_span span;
+    int32_t keys[KEY_WINDOW + RT_PAIRED_LANES];
+} key_window;
+
+static inline rt_keys keys_of(key_window *window, const rt_tensor *x, set_span span)
+{
+    if (span.end > window->span.end) {
+        rt_int count = rt_min(x->count - span.first, KEY_WINDOW);
+        rt_convert(RT_INT32, window->keys, x->type, rt_values_from(x, span.first), count);
+        memset(window->keys + count, 0, RT_PAIRED_LANES * sizeof *window->keys);
+        window->span = (set_span){span.first, span.first + count};
+    }
+    return (rt_keys){window->keys + (span.first - window->span.first),
+                     (int)(span.end - span.first)};
+}
+
+static void compare_all_pairs(const set_job *job, rt_int list, rt_int first, rt_keys x, rt_keys set)
+{
+    int8_t unwanted[RT_PAIRED_KEYS + RT_PAIRED_LANES];
+    rt_set_op op = job->op;
+    if (op == RT_HAS_ALL) {
+        put_set_result(job, list, !rt_flag_keys(set, x, RT_FLAG_OTHERS, unwanted).flagged, 0);
+        return;
+    }
+    int8_t *flags = op == RT_ISIN ? job->results : job->keep;
+    int which = (op == RT_EXCEPT ? RT_FLAG_OTHERS : RT_FLAG_MEMBERS) |
+                (op == RT_ISIN || op == RT_HAS_ANY ? 0 : RT_FLAG_ONCE);
+    rt_flagged own = rt_flag_keys(x, set, which, flags ? flags + first : unwanted);
+    if (op == RT_JACCARD)
+        own.distinct += rt_flag_keys(set, (rt_keys){NULL, 0}, which, unwanted).distinct;
+    put_set_result(job, list, own.flagged, own.distinct);
+}
+
+static rt_status compare_lists(set_job *job)
+{
+    const rt_tensor *x = job->x, *set = job->set;
+    bool shared = set->rank == 1, flat = shared && job->op == RT_ISIN;
+    rt_int lists = flat ? 1 : rt_items(x, x->rank - 1);
+    /* An index that serves many lists pays sooner. */
+    bool reused = shared && (lists > 1 || job->memo);
+    rt_int few_members = x->type > RT_INT32 || set->type > RT_INT32 || !rt_has_key_vectors() ? -1
+                         : reused ? RT_PAIRED_LANES
+                                  : RT_PAIRED_KEYS;
+    key_window own_keys, set_keys;
+    own_keys.span = set_keys.span = (set_span){0, 0};
+    job->members = shared ? NULL : &job->own_members;
+    for (rt_int list = 0; list < lists; list++) {
+        set_span span = flat ? (set_span){0, x->count} : innermost_list(x, list);
+        set_span own_set = innermost_list(set, shared ? 0 : list);
+        rt_int length = span.end - span.first, members = own_set.end - own_set.first;
+        bool few = length <= RT_PAIRED_KEYS && members <= few_members;
+        if (few)
+            compare_all_pairs(job, list, span.first, keys_of(&own_keys, x, span),
+                              keys_of(&set_keys, set, own_set));
+        else
+            RT_TRY(compare_by_index(job, list, span, own_set));
+        RT_TRY(rt_poll(job->context, 4 + (few ? 4 * (length + members) : 0)));
     }
     return RT_OK;
 }
@@ -158,7 +221,7 @@ static rt_status select_kept_values(rt_copier *copier, const void *erased)
     return RT_OK;
 }
 
-static rt_status pick_from_lists(set_job *job, rt_memo *memo, rt_builder *out)
+static rt_status pick_from_lists(set_job *job, rt_builder *out)
 {
     const rt_tensor *x = job->x;
     if (!x->count) {
@@ -171,7 +234,7 @@ static rt_status pick_from_lists(set_job *job, rt_memo *memo, rt_builder *out)
     RT_ALLOC(job->context, job->keep, x->count);
     RT_TRY(rt_zero(job->context, job->keep, x->count));
     job->results = splits;
-    RT_TRY(compare_lists(job, memo));
+    RT_TRY(compare_lists(job));
     rt_index_free(&job->seen);
     rt_start(out, x->type);
     rt_add_dims(out, x, 0, x->rank - 1);
@@ -197,15 +260,15 @@ rt_status rt_compare_sets(rt_context *context, rt_set_op op, const rt_tensor *x,
                            set->rank, x->rank);
         RT_TRY(rt_need_same_nesting(context, x, "x", set, "set", x->rank - 1));
     }
-    set_job job = {context, op, x, set};
+    set_job job = {context, op, x, set, memo};
     job.own_members.arena = job.seen.arena = job.marks.arena = &context->arena;
     if (op >= RT_INTERSECT)
-        return pick_from_lists(&job, memo, out);
+        return pick_from_lists(&job, out);
     rt_start(out, op == RT_JACCARD ? RT_FLOAT64 : RT_INT8);
     rt_add_dims(out, x, 0, x->rank - (op != RT_ISIN));
     RT_TRY(rt_reserve(context, out, 0));
     job.results = out->values;
-    return out->tensor.count ? compare_lists(&job, memo) : RT_OK;
+    return out->tensor.count ? compare_lists(&job) : RT_OK;
 }
 
 rt_status rt_unique(rt_context *context, const rt_tensor *x, rt_builder *out)

@@ -3,61 +3,51 @@
  * Those are sorted in column order, where most comparators need no shuffle, and then transposed. */
 #include "core/simd/network.h"
 
-#include "core/simd/dispatch.h"
+#include "core/simd/keys.h"
 
-/* Compilers do not find these shuffles in a plain loop, so the vector's width is fixed here. */
 #ifdef RT_AVX2
 #include <immintrin.h>
-#define KEY_LANES 8
-#define NETWORK_TARGET RT_AVX2
-#define EACH_KEY_LANE(f, mask)                                                                     \
-    f(0, mask), f(1, mask), f(2, mask), f(3, mask), f(4, mask), f(5, mask), f(6, mask), f(7, mask)
-#else
-#define KEY_LANES 4
-#define NETWORK_TARGET
-#define EACH_KEY_LANE(f, mask) f(0, mask), f(1, mask), f(2, mask), f(3, mask)
 #endif
 
-typedef int32_t key_vector __attribute__((vector_size(4 * KEY_LANES), aligned(4), may_alias));
-
 #ifdef __clang__
-#define SHUFFLE_KEYS(a, b, f, mask) __builtin_shufflevector(a, b, EACH_KEY_LANE(f, mask))
+#define SHUFFLE_KEYS(a, b, f, mask) __builtin_shufflevector(a, b, RT_EACH_KEY_LANE(f, mask))
 #define NETWORK_UNROLL
 #else
-#define SHUFFLE_KEYS(a, b, f, mask) __builtin_shuffle(a, b, (key_vector){EACH_KEY_LANE(f, mask)})
+#define SHUFFLE_KEYS(a, b, f, mask)                                                                \
+    __builtin_shuffle(a, b, (rt_key_vector){RT_EACH_KEY_LANE(f, mask)})
 #define NETWORK_UNROLL _Pragma("GCC unroll 8")
 #endif
 
-#define NETWORK_STEP NETWORK_TARGET RT_INLINE
+#define NETWORK_STEP RT_KEY_TARGET RT_INLINE
 #define PARTNER_LANE(lane, mask) ((lane) ^ (mask))
-#define WINNING_LANE(lane, mask) ((lane) < PARTNER_LANE(lane, mask) ? (lane) : (lane) + KEY_LANES)
-#define OWN_LANE(lane, mask) (lane)
-#define ZIPPED_LANE(lane, first) ((first) + (lane) / 2 + (lane) % 2 * KEY_LANES)
-#define MIRRORED_KEYS(keys) SHUFFLE_KEYS(keys, keys, PARTNER_LANE, KEY_LANES - 1)
+#define WINNING_LANE(lane, mask)                                                                   \
+    ((lane) < PARTNER_LANE(lane, mask) ? (lane) : (lane) + RT_KEY_LANES)
+#define ZIPPED_LANE(lane, first) ((first) + (lane) / 2 + (lane) % 2 * RT_KEY_LANES)
+#define MIRRORED_KEYS(keys) SHUFFLE_KEYS(keys, keys, PARTNER_LANE, RT_KEY_LANES - 1)
 
 /* Compares each lane of `keys` with the lane whose number differs by the bits of `mask`. */
 #define ORDER_LANES(keys, mask)                                                                    \
     do {                                                                                           \
-        key_vector partners = SHUFFLE_KEYS(keys, keys, PARTNER_LANE, mask);                        \
+        rt_key_vector partners = SHUFFLE_KEYS(keys, keys, PARTNER_LANE, mask);                     \
         order_vectors(&(keys), &partners);                                                         \
         (keys) = SHUFFLE_KEYS(keys, partners, WINNING_LANE, mask);                                 \
     } while (0)
 
-NETWORK_STEP void order_vectors(key_vector *low, key_vector *high)
+NETWORK_STEP void order_vectors(rt_key_vector *low, rt_key_vector *high)
 {
-    key_vector a = *low, b = *high;
+    rt_key_vector a = *low, b = *high;
 #ifdef RT_AVX2
-    *low = (key_vector)_mm256_min_epi32((__m256i)a, (__m256i)b);
-    *high = (key_vector)_mm256_max_epi32((__m256i)a, (__m256i)b);
+    *low = (rt_key_vector)_mm256_min_epi32((__m256i)a, (__m256i)b);
+    *high = (rt_key_vector)_mm256_max_epi32((__m256i)a, (__m256i)b);
 #else
-    key_vector change = (a ^ b) & (a > b);
+    rt_key_vector change = (a ^ b) & (a > b);
     *low = a ^ change;
     *high = b ^ change;
 #endif
 }
 
 /* Compares whole vectors that are `gap` apart, and then those at each half of that. */
-NETWORK_STEP void order_across(key_vector *keys, int count, int gap)
+NETWORK_STEP void order_across(rt_key_vector *keys, int count, int gap)
 {
     NETWORK_UNROLL
     for (int level = 2; level >= 0; level--) {
@@ -69,12 +59,12 @@ NETWORK_STEP void order_across(key_vector *keys, int count, int gap)
 }
 
 /* Sorts 8 vectors whose keys rise and then fall, or are a rotation of such keys. */
-NETWORK_STEP void sort_bitonic(key_vector *keys)
+NETWORK_STEP void sort_bitonic(rt_key_vector *keys)
 {
     order_across(keys, 8, 4);
     NETWORK_UNROLL
     for (int v = 0; v < 8; v++) {
-#if KEY_LANES == 8
+#if RT_KEY_LANES == 8
         ORDER_LANES(keys[v], 4);
 #endif
         ORDER_LANES(keys[v], 2);
@@ -82,7 +72,7 @@ NETWORK_STEP void sort_bitonic(key_vector *keys)
     }
 }
 
-NETWORK_STEP void sort_columns(key_vector *keys, int count)
+NETWORK_STEP void sort_columns(rt_key_vector *keys, int count)
 {
     NETWORK_UNROLL
     for (int level = 0; level < 3; level++) {
@@ -100,10 +90,10 @@ NETWORK_STEP void sort_columns(key_vector *keys, int count)
     do {                                                                                           \
         NETWORK_UNROLL                                                                             \
         for (int v = 0, mirror = (count)-1; v <= mirror; v++, mirror--) {                          \
-            key_vector low = (keys)[v], high = (keys)[mirror];                                     \
+            rt_key_vector low = (keys)[v], high = (keys)[mirror];                                  \
             high = SHUFFLE_KEYS(high, high, PARTNER_LANE, 2 * (run)-1);                            \
             order_vectors(&low, &high);                                                            \
-            key_vector losers = SHUFFLE_KEYS(high, low, WINNING_LANE, run);                        \
+            rt_key_vector losers = SHUFFLE_KEYS(high, low, WINNING_LANE, run);                     \
             (keys)[mirror] = SHUFFLE_KEYS(losers, losers, PARTNER_LANE, 2 * (run)-1);              \
             (keys)[v] = SHUFFLE_KEYS(low, high, WINNING_LANE, run);                                \
         }                                                                                          \
@@ -117,16 +107,16 @@ NETWORK_STEP void sort_columns(key_vector *keys, int count)
         order_across(keys, count, (count) / 2);                                                    \
     } while (0)
 
-NETWORK_STEP void transpose_keys(key_vector *keys, int count)
+NETWORK_STEP void transpose_keys(rt_key_vector *keys, int count)
 {
     NETWORK_UNROLL
     for (int round = 1; round < count; round *= 2) {
-        key_vector zipped[8];
+        rt_key_vector zipped[8];
         NETWORK_UNROLL
         for (int v = 0; v < count; v += 2) {
-            key_vector a = keys[v / 2], b = keys[(v + count) / 2];
+            rt_key_vector a = keys[v / 2], b = keys[(v + count) / 2];
             zipped[v] = SHUFFLE_KEYS(a, b, ZIPPED_LANE, 0);
-            zipped[v + 1] = SHUFFLE_KEYS(a, b, ZIPPED_LANE, KEY_LANES / 2);
+            zipped[v + 1] = SHUFFLE_KEYS(a, b, ZIPPED_LANE, RT_KEY_LANES / 2);
         }
         NETWORK_UNROLL
         for (int v = 0; v < count; v++)
@@ -137,31 +127,31 @@ NETWORK_STEP void transpose_keys(key_vector *keys, int count)
 /* Sorts `count` vectors, of which all but the first `length` keys count as padding. */
 NETWORK_STEP void sort_vectors(const int32_t *from, int length, int32_t *to, int count)
 {
-    key_vector keys[8], lanes = {EACH_KEY_LANE(OWN_LANE, 0)};
+    rt_key_vector keys[8];
     NETWORK_UNROLL
     for (int v = 0; v < count; v++) {
-        key_vector inside = lanes + v * KEY_LANES < length;
-        keys[v] = (((const key_vector *)from)[v] & inside) | (~inside & INT32_MAX);
+        rt_key_vector inside = RT_LANE_NUMBERS + v * RT_KEY_LANES < length;
+        keys[v] = (((const rt_key_vector *)from)[v] & inside) | (~inside & INT32_MAX);
     }
     sort_columns(keys, count);
     MERGE_COLUMNS(keys, count, 1);
     MERGE_COLUMNS(keys, count, 2);
-#if KEY_LANES == 8
+#if RT_KEY_LANES == 8
     MERGE_COLUMNS(keys, count, 4);
 #endif
     transpose_keys(keys, count);
     NETWORK_UNROLL
     for (int v = 0; v < count; v++)
-        ((key_vector *)to)[v] = keys[v];
+        ((rt_key_vector *)to)[v] = keys[v];
 }
 
 /* Merges sorted runs of 8 vectors. A comparator that reaches past the end would move nothing. */
-NETWORK_STEP void merge_in_memory(key_vector *keys, int count)
+NETWORK_STEP void merge_in_memory(rt_key_vector *keys, int count)
 {
     for (int run = 8; run < count; run *= 2) {
         for (int middle = run; middle < count; middle += 2 * run)
             for (int v = 0; v < run && middle + v < count; v++) {
-                key_vector high = MIRRORED_KEYS(keys[middle + v]);
+                rt_key_vector high = MIRRORED_KEYS(keys[middle + v]);
                 order_vectors(&keys[middle - 1 - v], &high);
                 keys[middle + v] = MIRRORED_KEYS(high);
             }
@@ -174,22 +164,22 @@ NETWORK_STEP void merge_in_memory(key_vector *keys, int count)
     }
 }
 
-NETWORK_TARGET static void sort_by_network(const int32_t *from, const int32_t *splits, int lists,
-                                           int32_t *to)
+RT_KEY_TARGET static void sort_by_network(const int32_t *from, const int32_t *splits, int lists,
+                                          int32_t *to)
 {
     for (int list = 0; list < lists; list++) {
         int start = splits[list], length = splits[list + 1] - start;
-        if (length <= KEY_LANES) {
+        if (length <= RT_KEY_LANES) {
             sort_vectors(from + start, length, to + start, 1);
-        } else if (length <= 2 * KEY_LANES) {
+        } else if (length <= 2 * RT_KEY_LANES) {
             sort_vectors(from + start, length, to + start, 2);
-        } else if (length <= 4 * KEY_LANES) {
+        } else if (length <= 4 * RT_KEY_LANES) {
             sort_vectors(from + start, length, to + start, 4);
         } else {
             int done = 0;
-            for (; done < length; done += 8 * KEY_LANES)
+            for (; done < length; done += 8 * RT_KEY_LANES)
                 sort_vectors(from + start + done, length - done, to + start + done, 8);
-            merge_in_memory((key_vector *)(to + start), done / KEY_LANES);
+            merge_in_memory((rt_key_vector *)(to + start), done / RT_KEY_LANES);
         }
     }
 }
