@@ -20,6 +20,7 @@
 /* The lists that one thread counts, and the part of the result that it may fill. */
 typedef struct count_piece {
     rt_int first_list, first_entry, entries;
+    rt_type type; /* that holds its sums; found only while the entries are being counted */
 } count_piece;
 
 typedef struct count_job {
@@ -34,6 +35,7 @@ typedef struct entry_writer {
     rt_context *context;
     const count_job *job;
     rt_int written; /* where in the result the next entry goes */
+    rt_type type;
 } entry_writer;
 
 typedef struct entry_block {
@@ -98,6 +100,9 @@ static rt_status put_entries(entry_writer *writer, const entry_block *block)
         rt_store_coords(job->out, job->plan->rank - 1, writer->written, block->count,
                         block->bin_type, block->bins);
         put_outer_coords(writer, block->lists, block->count);
+    } else if (rt_is_int(block->sum_type)) {
+        writer->type =
+            (rt_type)rt_max(writer->type, rt_narrowest(block->sum_type, block->sums, block->count));
     }
     writer->written += block->count;
     return rt_poll(writer->context, block->count);
@@ -127,8 +132,9 @@ RT_INLINE rt_status put_runs_loop(entry_writer *writer, const rt_batch *batch,
     int count = rt_find_marks(marks, sorted, size, 0, &(rt_marked){starts, lists, bins});
     starts[count] = (int32_t)(stop - first);
     int32_t list = (int32_t)batch->first_list - 1;
+    int listed = writer->job->out ? count : 0;
 #pragma GCC unroll 4
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < listed; i++)
         lists[i] = list += lists[i] >> 1;
     for (int i = 0; i < count; i++)
         counts[i] = starts[i + 1] - starts[i];
@@ -423,6 +429,7 @@ static rt_status count_pieces(rt_context *context, const void *erased, rt_int fi
                    ? count_in_table(&writer, piece->first_list, piece[1].first_list)
                    : count_by_sorting(&writer, piece->first_list, piece[1].first_list));
         piece->entries = writer.written - piece->first_entry;
+        piece->type = writer.type;
     }
     return RT_OK;
 }
@@ -446,29 +453,6 @@ static void cut_into_pieces(const rt_count_plan *plan, count_piece *pieces, int 
         list = high;
     }
     pieces[count] = (count_piece){list, entry, 0};
-}
-
-static rt_status close_gap(rt_context *context, void *column, rt_type type, rt_int to,
-                           const count_piece *piece)
-{
-    rt_int width = rt_width(type);
-    return rt_move(context, (char *)column + to * width,
-                   (char *)column + piece->first_entry * width, piece->entries * width);
-}
-
-static rt_status join_pieces(rt_context *context, const count_job *job, int count)
-{
-    rt_builder *out = job->out;
-    rt_int entries = job->pieces[0].entries;
-    for (int i = 1; i < count; i++) {
-        RT_TRY(close_gap(context, out->values, out->tensor.type, entries, &job->pieces[i]));
-        for (int axis = 0; axis < job->plan->rank; axis++)
-            RT_TRY(close_gap(context, out->coords[axis], rt_coord_type(job->plan->shape[axis]),
-                             entries, &job->pieces[i]));
-        entries += job->pieces[i].entries;
-    }
-    out->tensor.count = entries;
-    return RT_OK;
 }
 
 /* A type that holds any sum that a list can have. */
@@ -507,15 +491,21 @@ rt_status rt_count_lists(rt_context *context, const rt_count_plan *plan, rt_buil
         rt_counts_in_table(plan) ? 12 * (plan->bins + 1) : rt_sort_scratch(job.longest);
     cut_into_pieces(plan, pieces, count);
     rt_start_sparse(out, type, plan->rank, plan->shape, pieces[count].first_entry);
-    if (rt_check_result(context, out, 0) != RT_OK) {
-        /* Only a count of the entries can tell whether the result really is too large. */
+    /* Only a first count of the entries can tell each thread where to put its own, or whether the
+     * result really is too large. */
+    if (count > 1 || rt_check_result(context, out, 0) != RT_OK) {
         RT_TRY(rt_parallel(context, count_pieces, &job, count, work, scratch));
-        for (int i = 0; i < count; i++)
+        rt_type needed = RT_INT8;
+        for (int i = 0; i < count; i++) {
             pieces[i + 1].first_entry = pieces[i].first_entry + pieces[i].entries;
+            needed = (rt_type)rt_max(needed, pieces[i].type);
+        }
+        type = rt_is_int(type) ? (rt_type)rt_min(type, needed) : type;
         rt_start_sparse(out, type, plan->rank, plan->shape, pieces[count].first_entry);
     }
     RT_TRY(rt_reserve(context, out, 0));
     job.out = out;
     RT_TRY(rt_parallel(context, count_pieces, &job, count, work, scratch));
-    return join_pieces(context, &job, count);
+    out->tensor.count = pieces[count - 1].first_entry + pieces[count - 1].entries;
+    return RT_OK;
 }
