@@ -3,12 +3,12 @@
 #ifndef RT_ELEMENTARY_H
 #define RT_ELEMENTARY_H
 
-#include "core/tensor/base.h"
+#include "core/tensor/tensor.h"
 
 typedef enum { RT_LOG, RT_LOG1P, RT_EXP } rt_elementary_function;
 
-/* Up to RT_BLOCK values. Any NaN among the results is the one NaN. */
-void rt_elementary(rt_elementary_function function, const double *values, rt_int count,
-                   double *results);
+/* Up to RT_BLOCK floats of `type`. Any NaN among the results is the one NaN. */
+void rt_elementary(rt_elementary_function function, rt_type type, const void *values, rt_int count,
+                   void *results);
 
 #endif

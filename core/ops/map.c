@@ -53,20 +53,11 @@ RT_INLINE bool map_kernel_loop(const rt_zip *zip, const void *const *blocks, rt_
 }
 RT_DEFINE_ZIP_KERNEL(map_kernel)
 
-static bool map_elementary_double(const rt_zip *zip, const void *const *blocks, rt_int count,
-                                  void *results)
+static bool map_elementary(const rt_zip *zip, const void *const *blocks, rt_int count,
+                           void *results)
 {
-    rt_elementary((rt_elementary_function)(zip->variant - MAP_LOG), blocks[0], count, results);
-    return true;
-}
-
-/* Through float64, so that it is all but always rounded correctly. */
-static bool map_elementary_float(const rt_zip *zip, const void *const *blocks, rt_int count,
-                                 void *results)
-{
-    double wide[RT_BLOCK];
-    map_elementary_double(zip, blocks, count, wide);
-    rt_convert(RT_FLOAT32, results, RT_FLOAT64, wide, count);
+    rt_elementary((rt_elementary_function)(zip->variant - MAP_LOG), zip->types[0], blocks[0], count,
+                  results);
     return true;
 }
 
@@ -90,10 +81,7 @@ rt_status rt_map(rt_context *context, const rt_tensor *x, rt_string name, rt_bui
         rt_borrow(out, x);
         return RT_OK;
     }
-    rt_zip zip = {1, {x}, NULL, {type}, map_kernel, variant, x};
-    if (variant >= MAP_LOG) {
-        zip.types[0] = RT_FLOAT64;
-        zip.kernel = type == RT_FLOAT32 ? map_elementary_float : map_elementary_double;
-    }
+    rt_zip zip = {1,       {x}, NULL, {type}, variant >= MAP_LOG ? map_elementary : map_kernel,
+                  variant, x};
     return rt_zip_numbers(context, &zip, type, out);
 }
