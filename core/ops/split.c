@@ -2,6 +2,7 @@
 
 #include "core/formats/escapes.h"
 #include "core/formats/words.h"
+#include "core/ops/cut_bytes.h"
 #include "core/ops/retype.h"
 #include "core/simd/dispatch.h"
 #include "core/tensor/shape.h"
@@ -81,62 +82,14 @@ RT_INLINE rt_status cut_fields(field_cutter *cutter, bool spaces, rt_int string,
     return RT_OK;
 }
 
-RT_INLINE bool is_cutting_byte(char c, bool spaces, char separator)
-{
-    return spaces ? (c == ' ') | ((unsigned char)(c - '\t') <= '\r' - '\t') : c == separator;
-}
-
-/* Fields are mostly short, so a separator of one byte is best found with no branch at all. A field
- * starts at a separator, or after white space. Writing may spoil the byte after the text. */
-RT_INLINE rt_status cut_bytewise(field_cutter *cutter, bool spaces, bool writing, rt_string text)
-{
-    char separator = (char)(spaces ? ' ' : *cutter->separator.data);
-    char *values = writing ? cutter->out->values : NULL;
-    int32_t *offsets = writing ? cutter->out->offsets : NULL;
-    rt_int fields = cutter->fields + (!spaces && text.size), bytes = cutter->bytes;
-    bool after_cut = true;
-    if (writing)
-        offsets[fields] = (int32_t)bytes;
-    for (rt_int i = 0; i < text.size;) {
-        rt_int last = rt_min(i + RT_POLL_INTERVAL, text.size);
-        RT_TRY(rt_poll(cutter->context, last - i));
-        for (; i < last; i++) {
-            char c = text.data[i];
-            bool cuts = is_cutting_byte(c, spaces, separator);
-            fields += spaces ? after_cut & !cuts : cuts;
-            after_cut = cuts;
-            if (writing)
-                values[bytes] = c;
-            bytes += !cuts;
-            if (writing)
-                offsets[fields] = (int32_t)bytes;
-        }
-    }
-    cutter->fields = fields;
-    cutter->bytes = bytes;
-    return RT_OK;
-}
-
-static rt_status cut_one_string(field_cutter *cutter, rt_int string)
-{
-    rt_string text = rt_without_bom(rt_text_at(cutter->x, string));
-    bool spaces = cutter->separator.size == 0;
-    if (cutter->separator.size > 1 || (cutter->out && cutter->out->tensor.type != RT_TEXT))
-        return cut_fields(cutter, spaces, string, text);
-    if (cutter->out)
-        return spaces ? cut_bytewise(cutter, true, true, text)
-                      : cut_bytewise(cutter, false, true, text);
-    return spaces ? cut_bytewise(cutter, true, false, text)
-                  : cut_bytewise(cutter, false, false, text);
-}
-
 static rt_status cut_all_fields(field_cutter *cutter, rt_builder *out)
 {
     const rt_tensor *x = cutter->x;
     cutter->out = out;
     cutter->fields = cutter->bytes = 0;
     for (rt_int i = 0; i < x->count; i++) {
-        RT_TRY(cut_one_string(cutter, i));
+        RT_TRY(
+            cut_fields(cutter, cutter->separator.size == 0, i, rt_without_bom(rt_text_at(x, i))));
         RT_TRY(rt_poll(cutter->context, 1));
         if (out)
             out->splits[x->rank][i + 1] = (int32_t)cutter->fields;
@@ -151,6 +104,9 @@ rt_status rt_split_text(rt_context *context, const rt_tensor *x, rt_string separ
     if (separator.size > LONGEST_SEPARATOR)
         return rt_fail(context, "separator has %lld bytes, and the limit is %d", separator.size,
                        LONGEST_SEPARATOR);
+    if (type == RT_TEXT && separator.size <= 1)
+        return rt_cut_bytes(
+            context, x, separator.size ? (unsigned char)*separator.data : RT_CUT_AT_SPACES, out);
     field_cutter cutter;
     cutter.context = context;
     cutter.x = x;
@@ -164,7 +120,5 @@ rt_status rt_split_text(rt_context *context, const rt_tensor *x, rt_string separ
     RT_TRY(rt_reserve(context, out, cutter.room));
     rt_start_numerals(&cutter.numerals, context, out);
     RT_TRY(cut_all_fields(&cutter, out));
-    if (type == RT_TEXT)
-        out->offsets[0] = 0;
     return rt_finish_numerals(&cutter.numerals);
 }
