@@ -222,11 +222,15 @@ static rt_status stacked_sparse(rt_context *context, const rt_stack *stack, cons
     return RT_OK;
 }
 
-rt_status rt_stacked(rt_context *context, const rt_stack *stack, bool joined, rt_builder *out)
+rt_status rt_stacked(rt_context *context, const rt_stack *stack, bool joined, bool last,
+                     rt_builder *out)
 {
     int32_t *order;
     RT_TRY(order_rows(context, stack, &order));
     if (stack->columns)
         return stacked_sparse(context, stack, order, out);
-    return rt_collected(context, &stack->items, &stack->items.end, order, joined, out);
+    RT_TRY(rt_collected(context, &stack->items, &stack->items.end, order, joined, out));
+    if (last)
+        rt_spend_collector(context, &stack->items, out);
+    return RT_OK;
 }

@@ -31,6 +31,8 @@ typedef struct rt_builder {
     int extra_dims;      /* past RT_MAX_RANK */
     unsigned own_splits; /* a bit for each rt_add_ragged */
     char *blob;
+    char *spent; /* memory of the arena that starts with the borrowed values, and may become the
+                    blob */
     rt_scalar scalar;
 } rt_builder;
 
@@ -42,7 +44,7 @@ static inline void rt_start(rt_builder *out, rt_type type)
     out->null = out->verbatim = false;
     out->extra_dims = 0;
     out->own_splits = 0;
-    out->blob = NULL;
+    out->blob = out->spent = NULL;
 }
 
 static inline void rt_add_dim(rt_builder *out, rt_dim dim)

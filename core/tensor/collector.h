@@ -38,4 +38,15 @@ static inline rt_int rt_collector_rows(const rt_collector *collector)
 rt_status rt_collected(rt_context *context, const rt_collector *collector, const rt_mark *end,
                        const int32_t *order, bool joined, rt_builder *out);
 
+/* After rt_collected, when the collector is of no more use: lets a result that borrows its values
+ * take their memory over, in place of a copy. */
+static inline void rt_spend_collector(rt_context *context, const rt_collector *collector,
+                                      rt_builder *out)
+{
+    const rt_buffer *values = &collector->values;
+    if (out->tensor.values == values->data &&
+        rt_transfer(values->arena, &context->arena, values->data))
+        out->spent = values->data;
+}
+
 #endif

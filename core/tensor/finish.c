@@ -97,7 +97,12 @@ rt_status rt_finish(rt_context *context, rt_builder *out, rt_string *result)
     rt_layout layout;
     rt_plan_layout(x, rt_ragged_dims(x), type == RT_TEXT ? x->offsets[x->count] : 0, &layout);
     RT_TRY(rt_check_bytes(context, layout.bytes));
-    if (!in_place) {
+    if (out->spent == x->values && type == written) {
+        blob = rt_resize(&context->arena, out->spent, layout.value_bytes, layout.bytes);
+        if (!blob)
+            return RT_NOMEM;
+        RT_TRY(rt_move(context, blob + layout.values_start, blob, layout.value_bytes));
+    } else if (!in_place) {
         RT_ALLOC(context, blob, layout.bytes);
         RT_TRY(rt_convert_long(context, type, blob + layout.values_start, written, x->values,
                                type == RT_TEXT ? layout.value_bytes : x->count));
@@ -113,7 +118,7 @@ rt_status rt_finish(rt_context *context, rt_builder *out, rt_string *result)
     if (!blob)
         return RT_NOMEM;
     rt_point_into(x, &layout, blob);
-    out->blob = NULL;
+    out->blob = out->spent = NULL;
     *result = (rt_string){blob, layout.bytes};
 
     bool mended;

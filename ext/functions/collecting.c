@@ -12,7 +12,9 @@ static rt_status array_body(const sql_call *call, rt_builder *result)
     memset(items, 0, sizeof *items);
     for (int i = 0; i < call->count; i++)
         RT_TRY(rt_collect(call->context, &call->context->arena, items, call->args[i]));
-    return rt_collected(call->context, items, &items->end, NULL, false, result);
+    RT_TRY(rt_collected(call->context, items, &items->end, NULL, false, result));
+    rt_spend_collector(call->context, items, result);
+    return RT_OK;
 }
 
 static rt_status stack_step(const sql_call *call)
@@ -34,7 +36,8 @@ static rt_status stack_inverse(const sql_call *call)
 
 static rt_status stack_body(const sql_call *call, rt_builder *result)
 {
-    return rt_stacked(call->context, call->state, call->function->variant == JOINED, result);
+    return rt_stacked(call->context, call->state, call->function->variant == JOINED, call->last,
+                      result);
 }
 
 static rt_status history_step(const sql_call *call)

@@ -49,7 +49,7 @@ static rt_status to_tfrecord_inverse(const sql_call *call)
 
 static rt_status to_tfrecord_body(const sql_call *call, rt_builder *result)
 {
-    RT_TRY(rt_stacked(call->context, call->state, false, result));
+    RT_TRY(rt_stacked(call->context, call->state, false, call->last, result));
     return rt_join_records(call->context, result);
 }
 
