@@ -4,9 +4,12 @@
 #include <math.h>
 
 #include "core/formats/number.h"
+#include "core/simd/dispatch.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/checks.h"
 #include "core/tensor/types.h"
+
+#define FEW_BOUNDARIES 32
 
 /* For each boundary that a value can reach, the key of the least value that does. */
 typedef struct boundary_keys {
@@ -96,7 +99,21 @@ static void bisect_boundaries(const boundary_keys *boundaries, const rt_int *val
     }
 }
 
-static const rt_int *load_bucket_keys(const rt_tensor *x, rt_int first, rt_int count, rt_int *keys)
+/* A few boundaries are quicker to count than to bisect, as that vectorises. */
+RT_INLINE void count_boundaries(const boundary_keys *boundaries, const rt_int *values, rt_int count,
+                                int32_t *buckets)
+{
+    rt_int above[RT_BLOCK];
+    memset(above, 0, (size_t)count * sizeof *above);
+    for (rt_int b = 0; b < boundaries->count; b++)
+        for (rt_int i = 0; i < count; i++)
+            above[i] += boundaries->keys[b] > values[i];
+    for (rt_int i = 0; i < count; i++)
+        buckets[i] = (int32_t)(boundaries->count - above[i]);
+}
+
+RT_INLINE const rt_int *load_bucket_keys(const rt_tensor *x, rt_int first, rt_int count,
+                                         rt_int *keys)
 {
     if (rt_is_int(x->type))
         return rt_load(x, first, count, RT_INT64, keys);
@@ -106,6 +123,21 @@ static const rt_int *load_bucket_keys(const rt_tensor *x, rt_int first, rt_int c
         keys[i] = bucket_key_of(values[i]);
     return keys;
 }
+
+RT_INLINE void find_buckets_loop(const boundary_keys *keys, const rt_tensor *x, rt_int first,
+                                 rt_int count, int32_t *buckets)
+{
+    rt_int block[RT_BLOCK];
+    const rt_int *values = load_bucket_keys(x, first, count, block);
+    if (keys->count <= FEW_BOUNDARIES && count > FEW_BOUNDARIES)
+        count_boundaries(keys, values, count, buckets);
+    else
+        bisect_boundaries(keys, values, count, buckets);
+}
+RT_VECTORISED_VOID(find_buckets,
+                   (const boundary_keys *keys, const rt_tensor *x, rt_int first, rt_int count,
+                    int32_t *buckets),
+                   (keys, x, first, count, buckets))
 
 rt_status rt_bucketize(rt_context *context, const rt_tensor *x, const rt_tensor *boundaries,
                        rt_memo *memo, rt_builder *out)
@@ -119,9 +151,9 @@ rt_status rt_bucketize(rt_context *context, const rt_tensor *x, const rt_tensor 
     rt_add_dims(out, x, 0, x->rank);
     RT_TRY(rt_reserve(context, out, 0));
     for (rt_int first = 0; first < x->count; first += RT_BLOCK) {
-        rt_int count = rt_min(x->count - first, RT_BLOCK), block[RT_BLOCK];
+        rt_int count = rt_min(x->count - first, RT_BLOCK);
         int32_t buckets[RT_BLOCK];
-        bisect_boundaries(keys, load_bucket_keys(x, first, count, block), count, buckets);
+        find_buckets(keys, x, first, count, buckets);
         rt_store(out, first, count, RT_INT32, buckets);
         RT_TRY(rt_poll(context, 8 * count));
     }

@@ -17,9 +17,10 @@ static rt_status flatten_dimension(rt_context *context, const rt_tensor *x, int 
     }
     int32_t *splits;
     RT_ALLOC(context, splits, lists + 1);
-    for (rt_int list = 0; list <= lists; list++) {
-        splits[list] = (int32_t)rt_split(inner, rt_split(outer, list));
-        RT_TRY(rt_poll(context, 1));
+    for (rt_int first = 0; first < lists; first += RT_BLOCK) {
+        rt_int count = rt_min(lists - first, RT_BLOCK);
+        rt_descend_block(x, dimension, dimension + 2, first, count, splits + first);
+        RT_TRY(rt_poll(context, count));
     }
     rt_add_splits(out, splits);
     return RT_OK;

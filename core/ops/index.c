@@ -237,6 +237,8 @@ rt_status rt_index_all(rt_context *context, const rt_tensor *keys, rt_memo *memo
         RT_TRY(rt_bounds_of(context, keys, &range));
         uint64_t gap = (uint64_t)range.highest - (uint64_t)range.lowest;
         room->lowest = range.lowest;
+        if (memo) /* more calls are to come */
+            probes += 16 * keys->count;
         if (gap < (uint64_t)(rt_min(6 * keys->count + rt_min(probes, 1 << 18), RT_MAX_ITEMS)))
             room->span = (rt_int)gap + 1;
     }
@@ -268,10 +270,20 @@ RT_INLINE void flag_present_as(rt_type type, rt_index index, const void *values,
                                int8_t *restrict flags)
 {
     uint32_t cells[RT_BLOCK], words[RT_BLOCK];
-    for (int i = 0; i < count; i++)
+    bool narrow = type <= RT_INT32 && rt_int_type(index.lowest) <= RT_INT32 &&
+                  rt_int_type(index.lowest + (index.span - 1)) <= RT_INT32;
+    for (int i = 0; narrow && i < count; i++) { /* twice as many to a vector */
+        uint32_t distance = (uint32_t)rt_read_int(type, values, i) - (uint32_t)index.lowest;
+        cells[i] = distance < (uint32_t)index.span ? distance + 1 : 0;
+    }
+    for (int i = 0; !narrow && i < count; i++)
         cells[i] = (uint32_t)table_cell(&index, rt_read_int(type, values, i));
-    for (int i = 0; i < count; i++)
-        words[i] = index.present[cells[i] / 32];
+#pragma GCC unroll 4
+    for (rt_int i = 0; i < count; i++) {
+        uint32_t word = cells[i] / 32;
+        RT_OPAQUE(word);
+        words[i] = index.present[word];
+    }
     for (int i = 0; i < count; i++)
         flags[i] = (int8_t)(words[i] >> cells[i] % 32 & 1);
 }

@@ -90,10 +90,7 @@ static rt_status write_coords(rt_context *context, const rt_tensor *x, int d, rt
         rt_int runs = rt_min(RT_BLOCK, rt_items(x, depth) - first);
         int32_t room[RT_BLOCK + 1];
         uint64_t places[RT_BLOCK];
-        const int32_t *splits = rt_block_splits(&x->dims[depth], first, runs, room);
-        for (int inner = depth + 1; inner < x->rank; inner++, splits = room)
-            for (rt_int i = 0; i <= runs; i++)
-                room[i] = (int32_t)rt_split(&x->dims[inner], splits[i]);
+        const int32_t *splits = rt_descend_block(x, depth, x->rank, first, runs, room);
         if (!last)
             RT_TRY(find_places(context, &x->dims[d], &list, first, runs, column.ones, places));
         RT_TRY(write_block(context, &column, splits, runs, last ? NULL : places));

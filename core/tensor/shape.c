@@ -67,6 +67,19 @@ rt_int rt_longest(const rt_tensor *x, int dimension)
     return rt_length_bounds(dim->splits, rt_items(x, dimension)).highest;
 }
 
+const int32_t *rt_descend_block(const rt_tensor *x, int from, int to, rt_int first, rt_int count,
+                                int32_t *room)
+{
+    const int32_t *splits = rt_block_splits(&x->dims[from], first, count, room);
+    for (int d = from + 1; d < to; d++, splits = room) {
+        const rt_dim dim = x->dims[d];
+#pragma GCC unroll 4
+        for (rt_int i = 0; i <= count; i++)
+            room[i] = (int32_t)rt_split(&dim, splits[i]);
+    }
+    return splits;
+}
+
 rt_int rt_list_of(const rt_tensor *x, int dimension, rt_int item)
 {
     const rt_dim *dim = &x->dims[dimension];

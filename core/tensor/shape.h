@@ -34,6 +34,11 @@ rt_status rt_need_dense(rt_context *context, const rt_tensor *x, const char *nam
 /* The longest list of a dimension. Takes sparse tensors. */
 rt_int rt_longest(const rt_tensor *x, int dimension);
 
+/* rt_descend for items `first` to `first + count` at depth `from`, with `count` up to RT_BLOCK. It
+ * gives their splits at the deeper `to`, which are in `room` if that is two or more levels down. */
+const int32_t *rt_descend_block(const rt_tensor *x, int from, int to, rt_int first, rt_int count,
+                                int32_t *room);
+
 /* The list of `dimension` that holds `item`, by bisection. */
 rt_int rt_list_of(const rt_tensor *x, int dimension, rt_int item);
 

@@ -115,7 +115,7 @@ static inline rt_int rt_length(const rt_dim *dim, rt_int list)
 /* The splits of up to RT_BLOCK lists from `first`: in place, or for a uniform dimension in `room`.
  * A hot loop over them has nothing to test for each list. */
 static inline const int32_t *rt_block_splits(const rt_dim *dim, rt_int first, rt_int lists,
-                                             int32_t room[RT_BLOCK + 1])
+                                             int32_t *room)
 {
     if (dim->splits)
         return dim->splits + first;
