@@ -191,6 +191,14 @@ static rt_status find_sparse_lists(rt_context *context, rt_count_plan *plan)
 rt_status rt_bincount(rt_context *context, const rt_tensor *x, const rt_tensor *weights,
                       const rt_bin_options *options, bool pooled, rt_builder *out)
 {
+    if ((pooled || x->rank == 1) && !weights && options->maxlength < 0 && rt_is_int(x->type) &&
+        x->count >= 16LL * RT_SAMPLED_VALUES) {
+        bool counted;
+        RT_TRY(check_bin_options(context, options, false));
+        RT_TRY(rt_count_unchecked(context, x, options->binary, options->minlength, out, &counted));
+        if (counted)
+            return RT_OK;
+    }
     rt_int highest;
     RT_TRY(check_bins(context, &x, weights, options, &highest));
     rt_int width = width_of_count(options, highest);

@@ -246,16 +246,20 @@ RT_INLINE void count_into_table(rt_type type, int32_t *counts, const rt_count_pl
                                 rt_int first, rt_int end)
 {
     const void *values = plan->x->values;
-    rt_int bins = plan->bins;
-    for (; !plan->drops && first + 4 <= end; first += 4) {
-        rt_int four[4]; /* all read before any is counted, which nearly halves the time */
+    uint64_t bins = (uint64_t)plan->bins;
+    for (; first + 4 <= end; first += 4) {
+        uint64_t four[4]; /* all read before any is counted, which nearly halves the time */
         for (int i = 0; i < 4; i++)
-            four[i] = rt_read_int(type, values, first + i);
+            four[i] = (uint64_t)rt_read_int(type, values, first + i);
+        if (four[0] >= bins || four[1] >= bins || four[2] >= bins || four[3] >= bins)
+            break;
         for (int i = 0; i < 4; i++)
             counts[four[i]]++;
     }
-    for (; first < end; first++)
-        counts[rt_min(rt_read_int(type, values, first), bins)]++;
+    for (; first < end; first++) {
+        rt_int value = rt_read_int(type, values, first);
+        counts[rt_min(__builtin_expect(value < 0, 0) ? LLONG_MAX : value, (rt_int)bins)]++;
+    }
 }
 
 RT_INLINE rt_status sum_into_table(rt_type sum_type, entry_writer *writer, count_table table,
@@ -288,7 +292,7 @@ static rt_status fill_count_table(entry_writer *writer, const count_table *table
     RT_TRY(rt_zero(writer->context, table->counts, 4 * (plan->bins + 1)));
     if (table->sums)
         RT_TRY(rt_zero(writer->context, table->sums, 8 * (plan->bins + 1)));
-    for (; first < end; first += RT_SCAN_STEP) {
+    for (; first < end && (plan->drops || !table->counts[plan->bins]); first += RT_SCAN_STEP) {
         rt_int stop = rt_min(end, first + RT_SCAN_STEP);
         if (!table->sums)
             RT_FOR_INT_TYPE(plan->x->type, count_into_table, table->counts, plan, first, stop);
@@ -397,27 +401,69 @@ RT_VECTORISED(int, add_up_shares,
               (const shared_count *all, rt_int first, rt_int end, int32_t *bits),
               (all, first, end, bits))
 
-/* The table is filled first, so the result's size is known. Weights must be summed in order. */
-static rt_status count_one_list(rt_context *context, count_job *job, rt_type type, rt_builder *out)
+/* Weights must be summed in order, and so by one thread. */
+static rt_status fill_shares(rt_context *context, shared_count *all)
+{
+    const rt_count_plan *plan = all->job->plan;
+    rt_int work = plan->weights || plan->bins > plan->x->count / 16 ? 0 : plan->x->count;
+    all->shares = (int)rt_min(rt_thread_count(context, work), MAX_COUNT_PIECES);
+    for (int i = 0; i < all->shares; i++)
+        RT_TRY(make_count_table(context, plan, &all->tables[i]));
+    return rt_parallel(context, count_shares, all, all->shares, work, 0);
+}
+
+/* The tables are full, so the result's size is known. */
+static rt_status put_shares(rt_context *context, count_job *job, const shared_count *all,
+                            rt_type type, rt_builder *out)
 {
     const rt_count_plan *plan = job->plan;
-    rt_int work = plan->weights || plan->bins > plan->x->count / 16 ? 0 : plan->x->count,
-           entries = 0;
-    shared_count all = {job, (int)rt_min(rt_thread_count(context, work), MAX_COUNT_PIECES)};
-    for (int i = 0; i < all.shares; i++)
-        RT_TRY(make_count_table(context, plan, &all.tables[i]));
-    RT_TRY(rt_parallel(context, count_shares, &all, all.shares, work, 0));
+    rt_int entries = 0;
     int32_t bits = 0;
     for (rt_int bin = 0; bin < plan->bins; bin += RT_SCAN_STEP) {
         rt_int end = rt_min(plan->bins, bin + RT_SCAN_STEP);
-        entries += add_up_shares(&all, bin, end, &bits);
+        entries += add_up_shares(all, bin, end, &bits);
         RT_TRY(rt_poll(context, end - bin));
     }
     rt_start_sparse(out, plan->weights || plan->binary ? type : rt_int_type(bits), plan->rank,
                     plan->shape, entries);
     RT_TRY(rt_reserve(context, out, 0));
     job->out = out;
-    return put_count_table(&(entry_writer){context, job, 0}, &all.tables[0], 0);
+    return put_count_table(&(entry_writer){context, job, 0}, &all->tables[0], 0);
+}
+
+static bool is_counted(const shared_count *all, rt_int bin)
+{
+    int32_t counts = 0;
+    for (int i = 0; i < all->shares; i++)
+        counts |= all->tables[i].counts[bin];
+    return counts;
+}
+
+rt_status rt_count_unchecked(rt_context *context, const rt_tensor *x, bool binary, rt_int minlength,
+                             rt_builder *out, bool *counted)
+{
+    rt_int highest = rt_max(
+        rt_int_bounds(x->type, x->values, RT_SAMPLED_VALUES).highest,
+        rt_int_bounds(x->type, rt_values_from(x, x->count - RT_SAMPLED_VALUES), RT_SAMPLED_VALUES)
+            .highest);
+    *counted = false;
+    if (highest < 0 || highest > rt_min(x->count, CACHED_BINS))
+        return RT_OK;
+    rt_count_plan plan = {x, .list_count = 1, .bins = highest + highest / 32 + 64, .binary = binary,
+                          .rank = 1};
+    count_job job = {&plan};
+    shared_count all = {&job};
+    RT_TRY(fill_shares(context, &all));
+    if (is_counted(&all, plan.bins)) {
+        for (int i = 0; i < all.shares; i++)
+            rt_free(&context->arena, all.tables[i].counts);
+        return RT_OK;
+    }
+    while (!is_counted(&all, plan.bins - 1))
+        plan.bins--;
+    plan.shape[0] = rt_max(plan.bins, minlength);
+    *counted = true;
+    return put_shares(context, &job, &all, RT_INT8, out);
 }
 
 static rt_status count_pieces(rt_context *context, const void *erased, rt_int first, rt_int last)
@@ -483,8 +529,11 @@ rt_status rt_count_lists(rt_context *context, const rt_count_plan *plan, rt_buil
         rt_start_sparse(out, type, plan->rank, plan->shape, 0);
         return rt_reserve(context, out, 0);
     }
-    if (plan->list_count == 1 && rt_counts_in_table(plan))
-        return count_one_list(context, &job, type, out);
+    if (plan->list_count == 1 && rt_counts_in_table(plan)) {
+        shared_count all = {&job};
+        RT_TRY(fill_shares(context, &all));
+        return put_shares(context, &job, &all, type, out);
+    }
     rt_int work = plan->list_count > 1 ? 4 * plan->x->count : 0;
     int count = work ? (int)rt_min(rt_thread_count(context, work), MAX_COUNT_PIECES) : 1;
     rt_int scratch =

@@ -20,4 +20,11 @@ bool rt_counts_in_table(const rt_count_plan *plan);
 
 rt_status rt_count_lists(rt_context *context, const rt_count_plan *plan, rt_builder *out);
 
+#define RT_SAMPLED_VALUES 2048
+
+/* Counts all the ints of x, at least RT_SAMPLED_VALUES, without a first pass for their range. It
+ * guesses that from both ends of x, and gives up if a value is outside it. */
+rt_status rt_count_unchecked(rt_context *context, const rt_tensor *x, bool binary, rt_int minlength,
+                             rt_builder *out, bool *counted);
+
 #endif

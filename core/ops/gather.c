@@ -115,25 +115,26 @@ RT_INLINE bool place_batch_loop(const rt_batch *batch, const int32_t *indices,
 {
     typedef uint32_t lanes __attribute__((vector_size(4 * GATHER_LANES), aligned(4), may_alias));
     const int32_t *own = batch->splits;
-    lanes outside = {0}, end = (lanes){0} + (uint32_t)splits[0];
+    lanes before_end = ~(lanes){0}, negative = {0}; /* each is true in its sign bit */
     for (rt_int list = 0, lists = batch->lists; list < lists; list++) {
-        lanes start = end;
-        end = (lanes){0} + (uint32_t)splits[list + 1];
+        lanes start = (lanes){0} + (uint32_t)splits[list];
+        RT_OPAQUE(splits);
+        lanes end = (lanes){0} + (uint32_t)splits[list + 1];
         rt_int at = own[list], stop = own[list + 1];
-        lanes from_stop =
-            (lanes){0, 1, 2, 3, 4, 5, 6, 7} + (uint32_t)own[list] - (uint32_t)own[list + 1];
+        lanes unused = (uint32_t)(stop - at) - (lanes){1, 2, 3, 4, 5, 6, 7, 8};
         do {
-            lanes index = *(const lanes *)(indices + at);
-            outside |= (index | (end - 1 - (start + index))) & from_stop; /* in the sign bits */
-            *(lanes *)(positions + at) = start + index;
-            from_stop += GATHER_LANES;
+            lanes index = *(const lanes *)(indices + at), position = start + index;
+            *(lanes *)(positions + at) = position;
+            before_end &= (position - end) | unused;
+            negative |= index;
+            unused -= GATHER_LANES;
             RT_OPAQUE(at);
-        } while ((at += GATHER_LANES) < stop);
+        } while (__builtin_expect((at += GATHER_LANES) < stop, 0));
     }
-    uint32_t any = 0;
+    uint32_t outside = 0;
     for (int lane = 0; lane < GATHER_LANES; lane++)
-        any |= outside[lane];
-    return any >> 31;
+        outside |= negative[lane] | ~before_end[lane];
+    return outside >> 31;
 }
 RT_VECTORISED(bool, place_batch,
               (const rt_batch *batch, const int32_t *indices, const int32_t *splits,
@@ -155,6 +156,7 @@ static rt_status pick_in_step(rt_copier *copier, const gather_job *job)
         for (rt_int first = batch.start; first < end; first += RT_BATCH_VALUES) {
             int count = batch.splits[batch.lists] = (int)rt_min(end - first, RT_BATCH_VALUES);
             rt_convert(RT_INT32, narrow, indices->type, rt_values_from(indices, first), count);
+            memset(narrow + count, 0, GATHER_LANES * sizeof *narrow);
             if (place_batch(&batch, narrow, splits, positions))
                 return pick_indexed(NULL, job);
             RT_TRY(rt_pick_each(copier, job->params, positions, count));

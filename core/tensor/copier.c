@@ -148,22 +148,26 @@ rt_status rt_flush_picks(rt_copier *copier)
     return copy_from_level(copier, 0, runs);
 }
 
+/* Kept scalar: gcc would assemble vectors lane by lane, which is slower. */
 #define GATHER_AS(T)                                                                               \
     _Pragma("GCC unroll 4") for (rt_int i = 0; i < count; i++)                                     \
-        memcpy((char *)to + i * sizeof(T), (const char *)from + (size_t)positions[i] * sizeof(T),  \
-               sizeof(T))
+    {                                                                                              \
+        size_t position = (uint32_t)positions[i];                                                  \
+        RT_OPAQUE(position);                                                                       \
+        memcpy((char *)to + i * sizeof(T), (const char *)from + position * sizeof(T), sizeof(T));  \
+    }
 
 static void gather_scalars(void *restrict to, const void *restrict from, rt_int width,
                            const int32_t *restrict positions, rt_int count)
 {
     if (width == 8)
-        GATHER_AS(int64_t);
+        GATHER_AS(int64_t)
     else if (width == 4)
-        GATHER_AS(int32_t);
+        GATHER_AS(int32_t)
     else if (width == 2)
-        GATHER_AS(int16_t);
+        GATHER_AS(int16_t)
     else
-        GATHER_AS(int8_t);
+        GATHER_AS(int8_t)
 }
 
 static void copy_scalars(rt_copier *copier, const rt_tensor *source, const int32_t *positions,
