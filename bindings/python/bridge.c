@@ -141,7 +141,7 @@ static rt_status bridge_stack(rt_context *context, const char *blobs, const rt_i
         blobs += rt_max(sizes[i], 0);
     }
     rt_builder out;
-    RT_TRY(rt_stacked(context, &stack, false, &out));
+    RT_TRY(rt_stacked(context, &stack, false, true, &out));
     return rt_finish(context, &out, result);
 }
 

@@ -28,13 +28,12 @@ static inline bool rt_next_batch(rt_batch *batch, const rt_dim *dim, rt_int last
     if (first >= last_list)
         return false;
     rt_int start = rt_split(dim, first), most = rt_min(last_list - first, RT_BATCH_LISTS);
-    int32_t room[RT_BLOCK + 1];
-    const int32_t *splits = rt_block_splits(dim, first, most, room);
+    const rt_dim own = *dim;
     int lists = 1;
-    for (int open = (int)most, half; (half = open / 2) > 0; open -= half)
-        lists += splits[lists + half] - start <= RT_BATCH_VALUES ? half : 0;
+    for (int open = (int)most; open > 1; open -= open / 2)
+        lists += rt_split(&own, first + lists + open / 2) - start <= RT_BATCH_VALUES ? open / 2 : 0;
     for (int i = 1; i <= lists; i++)
-        batch->splits[i] = splits[i] - (int32_t)start;
+        batch->splits[i] = (int32_t)(rt_split(&own, first + i) - start);
     batch->first_list = first;
     batch->start = start;
     batch->count = batch->splits[lists];

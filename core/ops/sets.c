@@ -8,7 +8,7 @@
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
-#define KEY_WINDOW (4 * RT_PAIRED_KEYS)
+#define KEY_WINDOW 1024
 
 typedef struct set_job {
     rt_context *context;
@@ -153,7 +153,7 @@ static inline rt_keys keys_of(key_window *window, const rt_tensor *x, set_span s
     if (span.end > window->span.end) {
         rt_int count = rt_min(x->count - span.first, KEY_WINDOW);
         rt_convert(RT_INT32, window->keys, x->type, rt_values_from(x, span.first), count);
-        memset(window->keys + count, 0, RT_PAIRED_LANES * sizeof *window->keys);
+        memset(window->keys + count, 0, sizeof(int32_t[RT_PAIRED_LANES]));
         window->span = (set_span){span.first, span.first + count};
     }
     return (rt_keys){window->keys + (span.first - window->span.first),

@@ -47,7 +47,8 @@ void *rt_alloc_aligned(rt_arena *arena, rt_int bytes, rt_int offset)
 {
     char *allocation = resize_allocation(arena, NULL, RT_CACHE_LINE - 8, bytes);
     uintptr_t unaligned = (uintptr_t)allocation + sizeof(rt_heap_block) + (uintptr_t)offset;
-    return allocation ? link_block(arena, allocation, -unaligned & (RT_CACHE_LINE - 8)) : NULL;
+    rt_int lead = (rt_int)(-unaligned & (RT_CACHE_LINE - 8));
+    return allocation ? link_block(arena, allocation, lead) : NULL;
 }
 
 void *rt_resize(rt_arena *arena, void *memory, rt_int kept_bytes, rt_int bytes)
