@@ -29,7 +29,7 @@ static inline bool rt_next_batch(rt_batch *batch, const rt_dim *dim, rt_int last
         return false;
     rt_int start = rt_split(dim, first), most = rt_min(last_list - first, RT_BATCH_LISTS);
     const rt_dim own = *dim;
-    int lists = 1;
+    int lists = 1; /* the most that fit, by bisection */
     for (int open = (int)most; open > 1; open -= open / 2)
         lists += rt_split(&own, first + lists + open / 2) - start <= RT_BATCH_VALUES ? open / 2 : 0;
     for (int i = 1; i <= lists; i++)

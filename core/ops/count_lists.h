@@ -1,9 +1,11 @@
-/* The kernel of bincount, for arguments that have been checked. */
+/* The kernels of bincount. */
 #ifndef RT_COUNT_LISTS_H
 #define RT_COUNT_LISTS_H
 
 #include "core/tensor/builder.h"
 
+/* The arguments, once checked. Only rt_count_unchecked makes one that the values may prove wrong.
+ */
 typedef struct rt_count_plan {
     const rt_tensor *x, *weights; /* ints from 0, and NULL or a number for each */
     rt_dim lists;                 /* cuts the stored scalars of x into the lists to count */

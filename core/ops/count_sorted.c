@@ -12,6 +12,7 @@ RT_INLINE rt_status put_runs_loop(rt_entry_writer *writer, const rt_batch *batch
 {
     int32_t marks[RT_ENTRY_BLOCK + 1], starts[RT_ENTRY_BLOCK + 1];
     int32_t lists[RT_ENTRY_BLOCK], bins[RT_ENTRY_BLOCK], counts[RT_ENTRY_BLOCK];
+    int32_t *kept_marks = counts; /* until those are found */
     int size = (int)(end - first);
     sorted += first;
     marks[0] = marks[size] = 0;
@@ -20,13 +21,12 @@ RT_INLINE rt_status put_runs_loop(rt_entry_writer *writer, const rt_batch *batch
     /* Above its lowest bit, a mark counts the lists that start there. */
     for (int list = 0; list < batch->lists; list++)
         marks[batch->splits[list]] += 2;
-    int count = rt_find_marks(marks, sorted, size, 0, &(rt_marked){starts, lists, bins});
+    int count = rt_find_marks(marks, sorted, size, 0, &(rt_marked){starts, kept_marks, bins});
     starts[count] = (int32_t)(stop - first);
     int32_t list = (int32_t)batch->first_list - 1;
-    int listed = writer->job->out ? count : 0;
 #pragma GCC unroll 4
-    for (int i = 0; i < listed; i++)
-        lists[i] = list += lists[i] >> 1;
+    for (int i = 0; i < count; i++)
+        lists[i] = list += kept_marks[i] >> 1;
     for (int i = 0; i < count; i++)
         counts[i] = starts[i + 1] - starts[i];
     const rt_count_plan *plan = writer->job->plan;

@@ -18,7 +18,7 @@ bool rt_counts_in_table(const rt_count_plan *plan)
     return rt_size_product(rt_size_sum(plan->bins, TABLE_OVERHEAD), plan->list_count) <= values;
 }
 
-/* A cell for each bin, and one more for the values that are dropped. */
+/* A cell for each bin, and one more for all other values: they are dropped, or a guess failed. */
 typedef struct count_table {
     int32_t *counts;
     rt_scalar *sums;
@@ -40,6 +40,7 @@ RT_INLINE void count_into_table(rt_type type, int32_t *counts, const rt_count_pl
     }
     for (; first < end; first++) {
         rt_int value = rt_read_int(type, values, first);
+        /* gcc makes a branch of an unsigned minimum, and dropped values would miss it. */
         counts[rt_min(__builtin_expect(value < 0, 0) ? LLONG_MAX : value, (rt_int)bins)]++;
     }
 }
@@ -239,7 +240,8 @@ rt_status rt_count_unchecked(rt_context *context, const rt_tensor *x, bool binar
     *counted = false;
     if (highest < 0 || highest > rt_min(x->count, CACHED_BINS))
         return RT_OK;
-    rt_count_plan plan = {x, .list_count = 1, .bins = highest + highest / 32 + 64, .binary = binary,
+    rt_int margin = highest / 32 + 64; /* for what a sample misses of a bounded range */
+    rt_count_plan plan = {x, .list_count = 1, .bins = highest + margin, .binary = binary,
                           .rank = 1};
     rt_count_job job = {&plan};
     shared_count all = {&job};

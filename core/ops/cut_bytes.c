@@ -132,6 +132,6 @@ rt_status rt_cut_bytes(rt_context *context, const rt_tensor *x, int rule, rt_bui
     rt_add_ragged(out, totals.fields);
     RT_TRY(rt_reserve(context, out, totals.bytes));
     RT_TRY(cut_strings(context, x, rule, out, &totals));
-    out->splits[x->rank][0] = 0;
+    out->splits[x->rank][0] = 0; /* it may be what follows the last offset */
     return RT_OK;
 }

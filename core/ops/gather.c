@@ -118,7 +118,7 @@ RT_INLINE bool place_batch_loop(const rt_batch *batch, const int32_t *indices,
     lanes before_end = ~(lanes){0}, negative = {0}; /* each is true in its sign bit */
     for (rt_int list = 0, lists = batch->lists; list < lists; list++) {
         lanes start = (lanes){0} + (uint32_t)splits[list];
-        RT_OPAQUE(splits);
+        RT_OPAQUE(splits); /* a broadcast is quicker from memory than from a register */
         lanes end = (lanes){0} + (uint32_t)splits[list + 1];
         rt_int at = own[list], stop = own[list + 1];
         lanes unused = (uint32_t)(stop - at) - (lanes){1, 2, 3, 4, 5, 6, 7, 8};
@@ -154,7 +154,9 @@ static rt_status pick_in_step(rt_copier *copier, const gather_job *job)
         const int32_t *splits = rt_block_splits(dim, batch.first_list, batch.lists, room);
         rt_int end = batch.start + batch.count;
         for (rt_int first = batch.start; first < end; first += RT_BATCH_VALUES) {
-            int count = batch.splits[batch.lists] = (int)rt_min(end - first, RT_BATCH_VALUES);
+            int count = (int)rt_min(end - first, RT_BATCH_VALUES);
+            if (batch.count > RT_BATCH_VALUES) /* one list, taken a part at a time */
+                batch.splits[1] = count;
             rt_convert(RT_INT32, narrow, indices->type, rt_values_from(indices, first), count);
             memset(narrow + count, 0, GATHER_LANES * sizeof *narrow);
             if (place_batch(&batch, narrow, splits, positions))

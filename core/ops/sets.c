@@ -184,9 +184,8 @@ static rt_status compare_lists(set_job *job)
     rt_int lists = flat ? 1 : rt_items(x, x->rank - 1);
     /* An index that serves many lists pays sooner. */
     bool reused = shared && (lists > 1 || job->memo);
-    rt_int few_members = x->type > RT_INT32 || set->type > RT_INT32 || !rt_has_key_vectors() ? -1
-                         : reused ? RT_PAIRED_LANES
-                                  : RT_PAIRED_KEYS;
+    rt_int few_members = reused ? RT_PAIRED_LANES : RT_PAIRED_KEYS;
+    bool narrow = x->type <= RT_INT32 && set->type <= RT_INT32 && rt_has_key_vectors();
     key_window own_keys, set_keys;
     own_keys.span = set_keys.span = (set_span){0, 0};
     job->members = shared ? NULL : &job->own_members;
@@ -194,7 +193,7 @@ static rt_status compare_lists(set_job *job)
         set_span span = flat ? (set_span){0, x->count} : innermost_list(x, list);
         set_span own_set = innermost_list(set, shared ? 0 : list);
         rt_int length = span.end - span.first, members = own_set.end - own_set.first;
-        bool few = length <= RT_PAIRED_KEYS && members <= few_members;
+        bool few = narrow && length <= RT_PAIRED_KEYS && members <= few_members;
         if (few)
             compare_all_pairs(job, list, span.first, keys_of(&own_keys, x, span),
                               keys_of(&set_keys, set, own_set));

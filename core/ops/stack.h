@@ -24,8 +24,8 @@ rt_status rt_stack_push(rt_context *context, rt_arena *arena, rt_stack *stack,
 /* Drops the oldest row. */
 rt_status rt_stack_drop(rt_context *context, rt_stack *stack);
 
-/* A row for each item, or the items `joined` along their first dimension. */
-/* The `last` result may use the stack up. */
+/* A row for each item, or the items `joined` along their first dimension. The `last` result may use
+ * the stack up. */
 rt_status rt_stacked(rt_context *context, const rt_stack *stack, bool joined, bool last,
                      rt_builder *out);
 

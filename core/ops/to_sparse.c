@@ -50,7 +50,7 @@ RT_INLINE rt_status write_block_loop(rt_context *context, const coord_column *co
                                      const int32_t *splits, rt_int runs, const uint64_t *places)
 {
     rt_int mean_bytes = (splits[runs] - splits[0]) * column->width / runs;
-    int vectors = (int)rt_min(1 + mean_bytes / 14, STEP_VECTORS);
+    int vectors = (int)rt_min(1 + mean_bytes / 14, STEP_VECTORS); /* about 2.3 times the mean */
     return places ? write_runs(context, column, splits, runs, places, vectors)
                   : write_runs(context, column, splits, runs, NULL, vectors);
 }

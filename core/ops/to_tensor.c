@@ -113,7 +113,7 @@ RT_INLINE rt_status write_padded_lists_loop(pad_cursor *cursor, rt_int first_lis
     cursor->cell += lists * job->cells[job->last];
     int32_t room[RT_BLOCK + 1];
     const rt_dim dim = {{rt_block_splits(&job->x->dims[job->last], first_list, lists, room)}};
-    /* The lists that start before this can be read a whole row at a time. */
+    /* The lists that end before this can be read a whole row at a time. */
     const rt_int safe_end = job->x->limit - values - row_bytes - (rt_int)sizeof(rt_chunk);
     rt_int blended_end = row_bytes > BLENDED_BYTES ? 0 : lists;
     while (blended_end && dim.splits[blended_end] * item_bytes > safe_end)

@@ -20,9 +20,10 @@
 #define RT_INLINE static inline __attribute__((always_inline))
 #define RT_PRINTF(text, first) __attribute__((cold, format(printf, text, first)))
 #define RT_PREFETCH(address) __builtin_prefetch(address)
-/* Hides a loop's counter, so that a loop which is usually short is neither vectorised nor given a
- * count of its turns, both of which cost more to set up than they save. */
-#define RT_OPAQUE(counter) __asm__("" : "+r"(counter))
+/* Hides what a variable holds from the optimiser. A loop that uses it is not vectorised and gets no
+ * count of its turns, where those would cost more than they save; a load through it is made anew.
+ */
+#define RT_OPAQUE(variable) __asm__("" : "+r"(variable))
 #else
 #error "the library needs the overflow built-ins and vector types of gcc or clang"
 #endif

@@ -76,7 +76,7 @@ rt_status rt_reserve(rt_context *context, rt_builder *out, rt_int text_bytes)
         x->type = RT_INT8;
     rt_layout layout;
     RT_TRY(plan_result(context, out, text_bytes, &layout));
-    char *blob = layout.bytes < ALIGNED_BYTES
+    char *blob = layout.bytes < ALIGNED_BYTES || !RT_INLINE_MEMORY
                      ? rt_alloc(&context->arena, layout.bytes)
                      : rt_alloc_aligned(&context->arena, layout.bytes, layout.values_start);
     if (!blob)

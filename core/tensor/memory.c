@@ -46,7 +46,7 @@ __attribute__((noinline)) void *rt_alloc_on_heap(rt_arena *arena, rt_int bytes)
 void *rt_alloc_aligned(rt_arena *arena, rt_int bytes, rt_int offset)
 {
     char *allocation = resize_allocation(arena, NULL, RT_CACHE_LINE - 8, bytes);
-    uintptr_t unaligned = (uintptr_t)allocation + sizeof(rt_heap_block) + (uintptr_t)offset;
+    uintptr_t unaligned = (uintptr_t)allocation + sizeof(rt_heap_block) + (uintptr_t)(offset & -8);
     rt_int lead = (rt_int)(-unaligned & (RT_CACHE_LINE - 8));
     return allocation ? link_block(arena, allocation, lead) : NULL;
 }

@@ -48,7 +48,7 @@ static inline void *rt_alloc(rt_arena *arena, rt_int bytes)
     return memory;
 }
 
-/* The same from the heap, with the byte at `offset`, a multiple of 8, first in a cache line. */
+/* The same from the heap, with the word that holds byte `offset` first in a cache line. */
 void *rt_alloc_aligned(rt_arena *arena, rt_int bytes, rt_int offset);
 
 /* Points `pointer` at `count` new elements, or returns RT_NOMEM from the calling function. */
