@@ -74,9 +74,9 @@ RT_INLINE float exp_series_float(float r)
         return T##_of_bits(bits - ((exponent - (BIAS)) << (DIGITS))) - 1;                          \
     }                                                                                              \
                                                                                                    \
-    /* Zeros, infinities, NaN and subnormals are right only if `unusual`. With s = f / (2 + f),    \
-     * ln(1 + f) is 2 (s + s^3/3 + s^5/5 ...). That is arranged as f less a small correction, so                                                                              \
-     * that little of the rounding shows. */                                                       \
+    /* With s = f / (2 + f), ln(1 + f) is 2 (s + s^3/3 + s^5/5 ...). That is arranged as f less a  \
+     * small correction, so that little of the rounding shows. Zeros, infinities, NaN and          \
+     * subnormals come out right only if `unusual`. */                                             \
     RT_INLINE void log_block_##T(bool plus_one, bool unusual, const T *restrict values,            \
                                  rt_int count, T *restrict results)                                \
     {                                                                                              \
