@@ -207,6 +207,33 @@ static void descend_singles(rt_copier *copier, const rt_tensor *source, const in
     copier->picked = end - before;
 }
 
+/* Single strings in one step, for as long as each is short and has room to overrun. Gives how many.
+ */
+RT_INLINE int copy_short_strings_loop(rt_copier *copier, const rt_tensor *source,
+                                      const int32_t *positions, int count)
+{
+    const rt_int move = sizeof(rt_chunk), last_to = copier->capacity[1] - move;
+    const char *from = source->values;
+    const rt_int last_from = source->limit - from - move;
+    const int32_t *offsets = source->offsets;
+    char *to = copier->out->values;
+    int32_t *ends = copier->splits[0] + copier->lists[0] + 1;
+    rt_int at = copier->lists[1], done = 0;
+    for (; done < count; done++) {
+        rt_int start = offsets[positions[done]], size = offsets[positions[done] + 1LL] - start;
+        if (size > move || start > last_from || at > last_to)
+            break;
+        *(rt_chunk *)(to + at) = *(const rt_chunk *)(from + start);
+        ends[done] = (int32_t)(at += size);
+    }
+    copier->lists[0] += done;
+    copier->lists[1] = at;
+    return (int)done;
+}
+RT_VECTORISED(int, copy_short_strings,
+              (rt_copier * copier, const rt_tensor *source, const int32_t *positions, int count),
+              (copier, source, positions, count))
+
 rt_status rt_pick_each(rt_copier *copier, const rt_tensor *source, const int32_t *positions,
                        rt_int count)
 {
@@ -217,8 +244,11 @@ rt_status rt_pick_each(rt_copier *copier, const rt_tensor *source, const int32_t
         if (copier->levels == 0) {
             copy_scalars(copier, source, positions + done, step);
         } else {
-            descend_singles(copier, source, positions + done, step);
-            RT_TRY(copy_from_level(copier, 1, step));
+            int copied = copier->writing && copier->item_rank == 0
+                             ? copy_short_strings(copier, source, positions + done, step)
+                             : 0;
+            descend_singles(copier, source, positions + done + copied, step - copied);
+            RT_TRY(copy_from_level(copier, 1, step - copied));
         }
         RT_TRY(rt_poll(copier->context, 4LL * step));
     }
