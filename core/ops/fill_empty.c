@@ -7,6 +7,8 @@
 #include "core/tensor/shape.h"
 #include "core/tensor/types.h"
 
+#define FILL_SUMMED 224 /* lists at a time, so that a byte can count them */
+
 RT_INLINE int fill_tally_loop(const int32_t *splits, int lists)
 {
     int empties = 0;
@@ -118,21 +120,36 @@ static rt_status fill_numbers(rt_context *context, const fill_job *job, rt_build
     return rt_move(context, to, rt_values_from(x, done), (x->count - done) * width);
 }
 
+/* Moves the ends of `lists` lists up by the empty ones so far, and gives the new count of those.
+ * One product sums eight flags up to each of them. */
+RT_INLINE int32_t fill_shift_ends_loop(const int32_t *from, rt_int lists, int32_t empties,
+                                       int32_t *restrict to)
+{
+    uint64_t words[FILL_SUMMED / 8] = {0}, before = 0;
+    uint8_t *bytes = (uint8_t *)words;
+    for (rt_int i = 0; i < lists; i++)
+        bytes[i] = from[i] == from[i + 1];
+    for (rt_int i = 0; i < (lists + 7) / 8; i++) {
+        uint64_t sums = words[i] * 0x0101010101010101;
+        words[i] = sums + before * 0x0101010101010101;
+        before += sums >> 56;
+    }
+    for (rt_int i = 0; i < lists; i++)
+        to[i + 1] = from[i + 1] + empties + bytes[i];
+    return empties + (int32_t)before;
+}
+RT_VECTORISED(int32_t, fill_shift_ends,
+              (const int32_t *from, rt_int lists, int32_t empties, int32_t *to),
+              (from, lists, empties, to))
+
 static rt_status fill_write_splits(rt_context *context, const int32_t *from, rt_int lists,
                                    int32_t *to)
 {
     int32_t empties = to[0] = 0;
-    for (rt_int first = 0; first < lists; first += RT_POLL_INTERVAL) {
-        rt_int last = rt_min(lists, first + RT_POLL_INTERVAL);
-        int32_t start = from[first];
-#pragma GCC unroll 4
-        for (rt_int i = first + 1; i <= last; i++) {
-            int32_t end = from[i];
-            empties += end == start;
-            to[i] = end + empties;
-            start = end;
-        }
-        RT_TRY(rt_poll(context, last - first));
+    for (rt_int first = 0; first < lists; first += FILL_SUMMED) {
+        rt_int count = rt_min(lists - first, FILL_SUMMED);
+        empties = fill_shift_ends(from + first, count, empties, to + first);
+        RT_TRY(rt_poll(context, count));
     }
     return RT_OK;
 }
