@@ -5,6 +5,16 @@
 #include "core/simd/dispatch.h"
 #include "core/simd/marks.h"
 
+/* Whether a byte holds every run's length, so that sizing the result needs only their number. */
+RT_INLINE bool has_only_short_runs(const rt_batch *batch, const int32_t *sorted)
+{
+    for (int list = 0; list < batch->lists; list++)
+        for (int i = batch->splits[list] + INT8_MAX; i < batch->splits[list + 1]; i++)
+            if (sorted[i] == sorted[i - INT8_MAX])
+                return false;
+    return true;
+}
+
 /* Puts the runs that start among the sorted values [first, end) of a batch. The last ends at
  * `stop`. No branch depends on a value, or on the length of a list. */
 RT_INLINE rt_status put_runs_loop(rt_entry_writer *writer, const rt_batch *batch,
@@ -21,6 +31,15 @@ RT_INLINE rt_status put_runs_loop(rt_entry_writer *writer, const rt_batch *batch
     /* Above its lowest bit, a mark counts the lists that start there. */
     for (int list = 0; list < batch->lists; list++)
         marks[batch->splits[list]] += 2;
+    const rt_count_plan *plan = writer->job->plan;
+    if (!writer->job->out && !plan->drops && size == batch->count &&
+        has_only_short_runs(batch, sorted)) {
+        int runs = 0;
+        for (int i = 0; i < size; i++)
+            runs += marks[i] != 0;
+        writer->written += runs;
+        return RT_OK;
+    }
     int count = rt_find_marks(marks, sorted, size, 0, &(rt_marked){starts, kept_marks, bins});
     starts[count] = (int32_t)(stop - first);
     int32_t list = (int32_t)batch->first_list - 1;
@@ -29,7 +48,6 @@ RT_INLINE rt_status put_runs_loop(rt_entry_writer *writer, const rt_batch *batch
         lists[i] = list += kept_marks[i] >> 1;
     for (int i = 0; i < count; i++)
         counts[i] = starts[i + 1] - starts[i];
-    const rt_count_plan *plan = writer->job->plan;
     rt_entry_block block = {plan->drops ? 0 : count, lists, RT_INT32, RT_INT32, bins, counts};
     for (int i = 0; plan->drops && i < count; i++) {
         lists[block.count] = lists[i];
