@@ -123,6 +123,14 @@ RT_VECTORISED(rt_status, cut_strings,
                cut_totals *totals),
               (context, x, rule, out, totals))
 
+rt_status rt_count_cut_fields(rt_context *context, const rt_tensor *x, int rule, rt_int *fields)
+{
+    cut_totals totals = {0, 0};
+    RT_TRY(cut_strings(context, x, rule, NULL, &totals));
+    *fields = totals.fields;
+    return RT_OK;
+}
+
 rt_status rt_cut_bytes(rt_context *context, const rt_tensor *x, int rule, rt_builder *out)
 {
     cut_totals totals = {0, 0};

@@ -56,8 +56,10 @@ static rt_status put_numeric_field(field_cutter *cutter, rt_int string, rt_strin
                    field.data, rt_type_name(cutter->out->tensor.type));
 }
 
-RT_INLINE rt_status cut_fields(field_cutter *cutter, bool spaces, rt_int string, rt_string text)
+RT_INLINE rt_status cut_fields(field_cutter *cutter, rt_int string)
 {
+    const bool spaces = cutter->separator.size == 0;
+    rt_string text = rt_without_bom(rt_text_at(cutter->x, string));
     const char *at = text.data, *end = at + text.size;
     rt_builder *out = cutter->out;
     for (bool more = text.size > 0; more;) {
@@ -88,8 +90,7 @@ static rt_status cut_all_fields(field_cutter *cutter, rt_builder *out)
     cutter->out = out;
     cutter->fields = cutter->bytes = 0;
     for (rt_int i = 0; i < x->count; i++) {
-        RT_TRY(
-            cut_fields(cutter, cutter->separator.size == 0, i, rt_without_bom(rt_text_at(x, i))));
+        RT_TRY(cut_fields(cutter, i));
         RT_TRY(rt_poll(cutter->context, 1));
         if (out)
             out->splits[x->rank][i + 1] = (int32_t)cutter->fields;
@@ -104,14 +105,16 @@ rt_status rt_split_text(rt_context *context, const rt_tensor *x, rt_string separ
     if (separator.size > LONGEST_SEPARATOR)
         return rt_fail(context, "separator has %lld bytes, and the limit is %d", separator.size,
                        LONGEST_SEPARATOR);
-    if (type == RT_TEXT && separator.size <= 1)
-        return rt_cut_bytes(
-            context, x, separator.size ? (unsigned char)*separator.data : RT_CUT_AT_SPACES, out);
+    bool bytewise = separator.size <= 1;
+    int rule = separator.size ? (unsigned char)*separator.data : RT_CUT_AT_SPACES;
+    if (bytewise && type == RT_TEXT)
+        return rt_cut_bytes(context, x, rule, out);
     field_cutter cutter;
     cutter.context = context;
     cutter.x = x;
     cutter.separator = separator;
-    RT_TRY(cut_all_fields(&cutter, NULL));
+    RT_TRY(bytewise ? rt_count_cut_fields(context, x, rule, &cutter.fields)
+                    : cut_all_fields(&cutter, NULL));
     cutter.room = type == RT_TEXT ? cutter.bytes : 0;
 
     rt_start(out, type);
