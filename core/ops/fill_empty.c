@@ -120,18 +120,25 @@ static rt_status fill_numbers(rt_context *context, const fill_job *job, rt_build
     return rt_move(context, to, rt_values_from(x, done), (x->count - done) * width);
 }
 
+RT_INLINE void fill_flag_loop(const int32_t *splits, rt_int lists, int8_t *restrict flags)
+{
+    for (rt_int i = 0; i < lists; i++)
+        flags[i] = (int8_t)(splits[i] == splits[i + 1]);
+}
+RT_VECTORISED_VOID(fill_flag, (const int32_t *splits, rt_int lists, int8_t *flags),
+                   (splits, lists, flags))
+
 /* Moves the ends of `lists` lists up by the empty ones so far, and gives the new count of those.
  * One product sums eight flags up to each of them. */
 RT_INLINE int32_t fill_shift_ends_loop(const int32_t *from, rt_int lists, int32_t empties,
                                        int32_t *restrict to)
 {
     uint64_t words[FILL_SUMMED / 8] = {0}, before = 0;
-    uint8_t *bytes = (uint8_t *)words;
-    for (rt_int i = 0; i < lists; i++)
-        bytes[i] = from[i] == from[i + 1];
+    const uint8_t *bytes = (const uint8_t *)words;
+    fill_flag_loop(from, lists, (int8_t *)words);
     for (rt_int i = 0; i < (lists + 7) / 8; i++) {
-        uint64_t sums = words[i] * 0x0101010101010101;
-        words[i] = sums + before * 0x0101010101010101;
+        uint64_t sums = words[i] * rt_repeat_lanes(RT_INT8, 1);
+        words[i] = sums + rt_repeat_lanes(RT_INT8, before);
         before += sums >> 56;
     }
     for (rt_int i = 0; i < lists; i++)
@@ -189,14 +196,6 @@ rt_status rt_fill_empty_rows(rt_context *context, const rt_tensor *x, const rt_t
                                                              : rt_copy_items(context, &plan, out));
     return ragged ? fill_write_splits(context, dim->splits, rt_items(x, d), out->splits[d]) : RT_OK;
 }
-
-RT_INLINE void fill_flag_loop(const int32_t *splits, rt_int lists, int8_t *restrict flags)
-{
-    for (rt_int i = 0; i < lists; i++)
-        flags[i] = (int8_t)(splits[i] == splits[i + 1]);
-}
-RT_VECTORISED_VOID(fill_flag, (const int32_t *splits, rt_int lists, int8_t *flags),
-                   (splits, lists, flags))
 
 rt_status rt_empty_row_indicator(rt_context *context, const rt_tensor *x, rt_builder *out)
 {
