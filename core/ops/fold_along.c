@@ -30,7 +30,7 @@ RT_INLINE fold_number fold_singly(rt_fold_kind kind, rt_type type, const void *v
                                   rt_int end, fold_number total, fold_number origin, double centre)
 {
     for (size_t i = (size_t)first; i < (size_t)end; i++) {
-        RT_OPAQUE(i);
+        RT_OPAQUE(i); /* vectorised, a short list would miss three branches, not one */
         total = fold_step(kind, type, total, fold_read(type, values, (rt_int)i), origin, centre,
                           (rt_int)i);
     }

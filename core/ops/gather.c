@@ -108,8 +108,8 @@ RT_INLINE rt_status pick_indexed_loop(rt_copier *copier, const gather_job *job)
 }
 RT_VECTORISED(rt_status, pick_indexed, (rt_copier * copier, const gather_job *job), (copier, job))
 
-/* The same for a batch of lists that each have their own indices. They go a whole vector at a time,
- * so that a few take no branch on how many they are. */
+/* As place_indices, for a batch of lists that each have their own indices. They go a whole vector
+ * at a time, so that a few take no branch on how many they are. */
 RT_INLINE bool place_batch_loop(const rt_batch *batch, const int32_t *indices,
                                 const int32_t *splits, int32_t *positions)
 {
